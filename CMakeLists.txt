@@ -1,0 +1,98 @@
+cmake_minimum_required(VERSION 3.22)
+project(sheaf VERSION 1.0.0 LANGUAGES C CXX
+  DESCRIPTION "QR, determinants, SVD and quantiles over stacks of matrices")
+
+option(SHEAF_SHARED_BLAS "Link the system's shared OpenBLAS and LAPACKE, not private copies" OFF)
+option(SHEAF_TESTS "Build the tests" OFF)
+option(SHEAF_BENCHMARKS "Offer the target `benchmarks`" OFF)
+# A list of the targets to keep, because newer Highways add targets whose names older ones lack. The bit
+# after HWY_NEON is NEON without AES.
+set(SHEAF_SIMD_TARGETS "HWY_AVX3|HWY_AVX2|HWY_SSE4|HWY_NEON|HWY_NEON<<1" CACHE STRING
+  "The Highway targets to build beside the portable one")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+add_compile_options(-Wall -Wextra)
+
+# ---- Dependencies ----
+
+function(sheaf_require found debian_package)
+  if(NOT found)
+    message(FATAL_ERROR "sheaf needs ${debian_package} (its name on Debian and Ubuntu). "
+      "Install it, or run ./dev setup.")
+  endif()
+endfunction()
+
+find_package(Threads REQUIRED)
+find_package(hwy CONFIG QUIET)
+sheaf_require("${hwy_FOUND}" libhwy-dev)
+find_package(TBB CONFIG QUIET)
+sheaf_require("${TBB_FOUND}" libtbb-dev)
+
+# Private copies keep sheaf and its host from changing each other's BLAS threads or binding each other's
+# symbols. Of Debian's three OpenBLAS builds, only the pthread one is safe under concurrent calls and fork.
+if(SHEAF_SHARED_BLAS)
+  set(linkage SHARED)
+  set(blas_runtime "")
+else()
+  set(linkage STATIC)
+  set(blas_runtime gfortran m)
+endif()
+find_library(SHEAF_OPENBLAS_${linkage} libopenblas${CMAKE_${linkage}_LIBRARY_SUFFIX} PATH_SUFFIXES openblas-pthread)
+find_path(SHEAF_OPENBLAS_INCLUDE openblas_config.h PATH_SUFFIXES openblas-pthread openblas)
+sheaf_require("${SHEAF_OPENBLAS_${linkage}}" libopenblas-pthread-dev)
+find_library(SHEAF_LAPACKE_${linkage} liblapacke${CMAKE_${linkage}_LIBRARY_SUFFIX})
+find_path(SHEAF_LAPACKE_INCLUDE lapacke.h)
+sheaf_require("${SHEAF_LAPACKE_${linkage}}" liblapacke-dev)
+
+add_library(sheaf_lapack INTERFACE)
+target_include_directories(sheaf_lapack SYSTEM INTERFACE ${SHEAF_OPENBLAS_INCLUDE} ${SHEAF_LAPACKE_INCLUDE})
+target_link_libraries(sheaf_lapack INTERFACE
+  ${SHEAF_LAPACKE_${linkage}} ${SHEAF_OPENBLAS_${linkage}} ${blas_runtime} Threads::Threads)
+
+# ---- The library ----
+
+# The tests link these objects too, to reach what libsheaf hides.
+file(GLOB sources CONFIGURE_DEPENDS src/*/*.cpp capi/*.cpp)
+# An entry point is built once the code behind it exists.
+foreach(operation qr det svd quantile)
+  if(NOT EXISTS ${PROJECT_SOURCE_DIR}/src/${operation}/${operation}.cpp)
+    list(REMOVE_ITEM sources ${PROJECT_SOURCE_DIR}/capi/${operation}.cpp)
+  endif()
+endforeach()
+if(NOT EXISTS ${PROJECT_SOURCE_DIR}/src/simd/target.h OR NOT EXISTS ${PROJECT_SOURCE_DIR}/src/lapack/blas_info.h)
+  list(REMOVE_ITEM sources ${PROJECT_SOURCE_DIR}/capi/library.cpp)
+endif()
+add_library(sheaf_objects OBJECT ${sources})
+set_target_properties(sheaf_objects PROPERTIES POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON)
+target_include_directories(sheaf_objects PUBLIC include src)
+target_link_libraries(sheaf_objects PUBLIC sheaf_lapack hwy::hwy hwy::hwy_contrib TBB::tbb)
+# Kernels fuse a multiply and an add only where they say so: the same bits depend on it.
+target_compile_options(sheaf_objects
+  PUBLIC -ffp-contract=off -fno-math-errno "-DHWY_DISABLED_TARGETS=~(${SHEAF_SIMD_TARGETS}|HWY_EMU128|HWY_SCALAR)"
+  PRIVATE -fno-semantic-interposition $<$<CONFIG:>:-O3 -DNDEBUG>)
+set_source_files_properties(capi/library.cpp PROPERTIES COMPILE_DEFINITIONS
+  "SHEAF_MAJOR=${PROJECT_VERSION_MAJOR};SHEAF_MINOR=${PROJECT_VERSION_MINOR};SHEAF_PATCH=${PROJECT_VERSION_PATCH}")
+
+add_library(sheaf SHARED)
+add_library(sheaf::sheaf ALIAS sheaf)
+target_include_directories(sheaf INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(sheaf PRIVATE sheaf_objects)
+set_target_properties(sheaf PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}
+  LINK_DEPENDS ${PROJECT_SOURCE_DIR}/capi/sheaf.map)
+# nodelete: worker threads outlive a dlclose, so their code must stay mapped.
+target_link_options(sheaf PRIVATE
+  LINKER:--version-script=${PROJECT_SOURCE_DIR}/capi/sheaf.map LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
+
+if(SHEAF_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(SHEAF_BENCHMARKS)
+  add_subdirectory(tests/bench EXCLUDE_FROM_ALL)
+endif()

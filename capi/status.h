@@ -1,0 +1,21 @@
+// The one place where an exception becomes a status.
+#pragma once
+
+#include <sheaf/sheaf.h>
+
+namespace sheaf::capi {
+
+// Makes the exception in flight this thread's last error, and gives its status.
+sheaf_status record_failure(const char* function) noexcept;
+
+template <class Body>
+sheaf_status guarded(const char* function, const Body& body) noexcept {
+  try {
+    body();
+    return SHEAF_OK;
+  } catch (...) {
+    return record_failure(function);
+  }
+}
+
+}  // namespace sheaf::capi
