@@ -10,7 +10,7 @@
 
 namespace sheaf {
 
-// The 16-bit floats, as bit patterns. simd/convert.h converts them.
+// The 16-bit floats, as bit patterns. simd/half.h converts them.
 enum class Float16 : uint16_t {};
 enum class BFloat16 : uint16_t {};
 

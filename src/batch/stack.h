@@ -1,0 +1,45 @@
+// What a matrix kernel sees of a batch, and what it tells the batch loop.
+#pragma once
+
+#include <cstdint>
+
+#include "core/matrix.h"
+
+namespace sheaf {
+
+// Equally spaced matrices, each dense and not empty. A vector is one column, and a scalar is 1x1.
+template <class T>
+struct Stack {
+  T* data;       // null for a result that is not wanted
+  int64_t step;  // in elements, from one matrix to the next; any value
+  int64_t rows, columns;
+  bool is_column_major;
+
+  explicit operator bool() const { return data != nullptr; }
+  Stack transposed() const { return {data, step, columns, rows, !is_column_major}; }
+  Stack from(int64_t index) const {
+    return {data != nullptr ? data + index * step : nullptr, step, rows, columns, is_column_major};
+  }
+  Matrix<T> operator[](int64_t index) const {
+    return {from(index).data, rows, columns, is_column_major ? 1 : columns, is_column_major ? rows : 1};
+  }
+};
+
+// The whole batch, for choosing a kernel. No field is zero.
+struct BatchShape {
+  int64_t count, rows, columns;
+};
+
+struct Schedule {
+  double nanoseconds_per_matrix;  // a rough figure for one thread
+  int64_t granule = 1;            // the kernel takes only multiples of this many matrices
+  bool threads_inside = false;    // the kernel spreads each matrix over the threads
+};
+
+template <class Job>
+struct Kernel {
+  void (*run)(const Job&);
+  Schedule schedule;
+};
+
+}  // namespace sheaf

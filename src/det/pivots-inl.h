@@ -1,0 +1,125 @@
+// From the pivots of an LU factorisation to the determinant, for every kernel.
+//
+// A kernel scales A by a power of two (Scale), eliminates, and feeds the pivots to a PivotProduct. With
+// entries near 1, underflow perturbs A by less than the smallest subnormal, which matters only beside a pivot
+// that is nearly as small. So a result is redone by det_in_wide_range when it `has_tiny_pivot` and its matrix
+// `has_tiny_entries`. A tiny pivot alone is an ordinary singular matrix, and stays fast.
+#if defined(SHEAF_DET_PIVOTS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef SHEAF_DET_PIVOTS_INL_H
+#undef SHEAF_DET_PIVOTS_INL_H
+#else
+#define SHEAF_DET_PIVOTS_INL_H
+#endif
+
+#include <cmath>
+#include <numbers>
+
+#include "core/matrix.h"
+#include "det/flush.h"
+#include "simd/exponent-inl.h"
+
+// Highway's math header relies on highway.h.
+#include <hwy/contrib/math/math-inl.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace sheaf::HWY_NAMESPACE {
+
+template <class Vector>
+HWY_INLINE Vector log_of_vector(Vector x) {
+  return hn::Log(hn::DFromV<Vector>(), x);
+}
+
+SHEAF_LANEWISE(Number, log, log_of_vector)
+
+// 1 / pivot, kept finite: a zero pivot heads a zero column, and a subnormal one a negligible column.
+template <Number V>
+HWY_INLINE V pivot_inverse(const V& pivot) {
+  return copy_sign(V(1), pivot) / max(abs(pivot), V(Limits<V>::min()));
+}
+
+// Whether the unscaled `a` has a non-zero entry so far below its largest that three of them multiply to an
+// underflow.
+template <class Entry, Number V>
+HWY_INLINE MaskOf<V> has_tiny_entries(Matrix<Entry> a, const Scale<V>& scale) {
+  V smallest(Limits<V>::infinity());
+  for (int64_t j = 0; j < a.columns; ++j) {
+    V in_column(Limits<V>::infinity());
+    for (int64_t i = 0; i < a.rows; ++i) {
+      in_column = min(in_column, select(a(i, j) == V(0), V(Limits<V>::infinity()), abs(a(i, j))));
+    }
+    smallest = min(smallest, in_column);
+  }
+  return smallest * scale.down < V(kTwoTo<V, Limits<V>::min_exponent / 3>);
+}
+
+// The product is held as mantissa * 2^exponent, so it never leaves the range.
+template <Number V>
+class PivotProduct {
+  using T = ScalarOf<V>;
+  // The mantissa stays in [1, 2) times this power, so that even a subnormal pivot gives a normal product.
+  static constexpr int kHeadroom = Limits<V>::digits;
+
+ public:
+  // For a matrix of the given order that was multiplied by `scale.down`.
+  HWY_INLINE PivotProduct(int64_t order, const Scale<V>& scale)
+      : order_(order),
+        exponent_((exponent_of(scale.up) - V(kHeadroom)) * V(static_cast<T>(order))),
+        poison_(scale.poison) {}
+
+  HWY_INLINE void multiply(const V& pivot) {
+    const V product = mantissa_ * pivot;
+    const V power = leading_power(product);
+    mantissa_ = bit_or(bit_xor(product, power), V(kTwoTo<V, kHeadroom>));
+    exponent_ = exponent_ + exponent_of(power);
+    smallest_ = min(smallest_, abs(pivot));
+    largest_ = max(largest_, abs(pivot));
+  }
+
+  // For an exchange of rows.
+  HWY_INLINE void negate_if(const MaskOf<V>& mask) { mantissa_ = bit_xor(mantissa_, keep_if(mask, V(-0.0))); }
+
+  HWY_INLINE MaskOf<V> has_tiny_pivot() const {
+    return smallest_ + poison_ < V(kTwoTo<V, Limits<V>::min_exponent + Limits<V>::digits>);
+  }
+
+  // SHEAF_DET_FLUSH_SINGULAR. Call it after the last pivot, and after has_tiny_pivot.
+  HWY_INLINE void flush_singular() {
+    smallest_ = keep_if(smallest_ > largest_ * V(flush_ratio<T>(order_)), smallest_);
+  }
+
+  // Two factors reach every exponent at which the result is neither 0 nor infinite; only the second rounds.
+  HWY_INLINE V det() const {
+    const V normal = clamp_exponent(exponent_);
+    const V product = fraction() * power_of_two(normal) * power_of_two(clamp_exponent(exponent_ - normal));
+    return keep_if(is_regular(), product) + poison_;
+  }
+
+  HWY_INLINE V sign() const { return keep_if(is_regular(), copy_sign(V(1), mantissa_)) + poison_; }
+
+  // The fraction is centred on 1, so that a determinant near 1 does not cancel against log 2.
+  HWY_INLINE V logabsdet() const {
+    const V halvings = keep_if(abs(fraction()) > V(std::numbers::sqrt2_v<T>), V(1));
+    const V centred = abs(fraction()) * power_of_two(-halvings);
+    const V sum = mul_add(exponent_ + halvings, V(std::numbers::ln2_v<T>), log(centred));
+    return select(is_regular(), sum, V(-Limits<V>::infinity())) + poison_;
+  }
+
+ private:
+  HWY_INLINE MaskOf<V> is_regular() const { return smallest_ > V(0); }
+  HWY_INLINE V fraction() const { return mantissa_ * V(kTwoTo<V, -kHeadroom>); }
+  HWY_INLINE static V clamp_exponent(const V& exponent) {
+    return min(max(exponent, V(1 - kExponentBias<V>)), V(kExponentBias<V>));
+  }
+
+  int64_t order_;
+  V mantissa_{kTwoTo<V, kHeadroom>};
+  V exponent_;
+  V smallest_{Limits<V>::infinity()};
+  V largest_{0};
+  V poison_;
+};
+
+}  // namespace sheaf::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

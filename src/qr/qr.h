@@ -1,0 +1,15 @@
+// QR of each matrix in a tensor, as sheaf.h specifies.
+#pragma once
+
+#include <cstdint>
+
+#include "core/context.h"
+#include "core/output.h"
+#include "core/tensor.h"
+
+namespace sheaf {
+
+void qr(const Context& context, const Tensor& a, uint32_t flags, Output& q, Output& r);
+void qr_pivoted(const Context& context, const Tensor& a, uint32_t flags, Output& q, Output& r, Output& perm);
+
+}  // namespace sheaf

@@ -1,0 +1,32 @@
+// SHEAF_QR_POSITIVE, for every kernel: negating row j of R and column j of Q leaves their product as it is.
+#if defined(SHEAF_QR_SIGNS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef SHEAF_QR_SIGNS_INL_H
+#undef SHEAF_QR_SIGNS_INL_H
+#else
+#define SHEAF_QR_SIGNS_INL_H
+#endif
+
+#include <algorithm>
+
+#include "core/matrix.h"
+#include "simd/pack-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace sheaf::HWY_NAMESPACE {
+
+// `q` may be absent. `r` is read and written on and above its diagonal only.
+template <Number V>
+HWY_INLINE void make_diagonal_positive(Matrix<V> q, Matrix<V> r) {
+#pragma GCC unroll 4
+  for (int64_t j = 0; j < std::min(r.rows, r.columns); ++j) {
+    const V sign = sign_bit(r(j, j));
+    for (int64_t column = j; column < r.columns; ++column) r(j, column) = bit_xor(r(j, column), sign);
+    if (!q) continue;
+    for (int64_t i = 0; i < q.rows; ++i) q(i, j) = bit_xor(q(i, j), sign);
+  }
+}
+
+}  // namespace sheaf::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

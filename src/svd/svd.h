@@ -1,0 +1,14 @@
+// SVD of each matrix in a tensor, as sheaf.h specifies.
+#pragma once
+
+#include <cstdint>
+
+#include "core/context.h"
+#include "core/output.h"
+#include "core/tensor.h"
+
+namespace sheaf {
+
+void svd(const Context& context, const Tensor& a, uint32_t flags, Output& u, Output& s, Output& vt);
+
+}  // namespace sheaf
