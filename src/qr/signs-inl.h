@@ -17,8 +17,9 @@ namespace sheaf::HWY_NAMESPACE {
 // `q` may be absent. `r` is read and written on and above its diagonal only.
 template <Number V>
 HWY_INLINE void make_diagonal_positive(Matrix<V> q, Matrix<V> r) {
+  const int64_t order = std::min(r.rows, r.columns);
 #pragma GCC unroll 4
-  for (int64_t j = 0; j < std::min(r.rows, r.columns); ++j) {
+  for (int64_t j = 0; j < order; ++j) {
     const V sign = sign_bit(r(j, j));
     for (int64_t column = j; column < r.columns; ++column) r(j, column) = bit_xor(r(j, column), sign);
     if (!q) continue;

@@ -1,0 +1,136 @@
+#include "blocked/copy.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "blocked/dispatch.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "blocked/copy.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace sheaf::blocked::HWY_NAMESPACE {
+namespace {
+namespace hn = hwy::HWY_NAMESPACE;
+
+// Calls `visit(tag, i, j)` for vectors that cover each row. The last may overlap the one before it, and rows
+// shorter than a vector take narrower ones.
+template <class Tag, class Visit>
+HWY_INLINE void cover_rows(Tag tag, int64_t rows, int64_t columns, const Visit& visit) {
+  constexpr int64_t kLanes = hn::MaxLanes(Tag());
+  if constexpr (kLanes > 1) {
+    if (columns < kLanes) return cover_rows(hn::Half<Tag>(), rows, columns, visit);
+  }
+  if (columns == 0) return;
+  for (int64_t i = 0; i < rows; ++i) {
+    for (int64_t j = 0; j < columns - kLanes; j += kLanes) visit(tag, i, j);
+    visit(tag, i, columns - kLanes);
+  }
+}
+
+// A square of one vector a row: log2(side) perfect shuffles transpose it.
+template <class Tag, class T>
+HWY_INLINE void transpose_square(Tag tag, const T* from, int64_t from_stride, T factor, T* to,
+                                 int64_t to_stride) {
+  constexpr int kSide = hn::MaxLanes(Tag());
+  hn::Vec<Tag> rows[kSide];
+  for (int i = 0; i < kSide; ++i) rows[i] = hn::LoadU(tag, from + i * from_stride);
+#if HWY_TARGET != HWY_SCALAR
+  for (int width = 1; width < kSide; width *= 2) {
+    hn::Vec<Tag> shuffled[kSide];
+    for (int i = 0; i < kSide / 2; ++i) {
+      shuffled[2 * i] = hn::InterleaveLower(tag, rows[i], rows[i + kSide / 2]);
+      shuffled[2 * i + 1] = hn::InterleaveUpper(tag, rows[i], rows[i + kSide / 2]);
+    }
+    for (int i = 0; i < kSide; ++i) rows[i] = shuffled[i];
+  }
+#endif
+  for (int i = 0; i < kSide; ++i) hn::StoreU(hn::Mul(rows[i], hn::Set(tag, factor)), tag, to + i * to_stride);
+}
+
+// From column-major to row-major, in bands that use up each cache line of the source.
+template <class T>
+void copy_transposing(const Matrix<const T> from, T factor, const Matrix<T> to) {
+  const hn::CappedTag<T, 16 / sizeof(T)> tag;  // interleaving stays within 16 bytes
+  constexpr int64_t kSide = hn::MaxLanes(tag);
+  constexpr int64_t kBand = Buffer::kAlignment / sizeof(T);
+  if (to.rows < kSide || to.columns < kSide) {
+    for (int64_t i = 0; i < to.rows; ++i) {
+      for (int64_t j = 0; j < to.columns; ++j) to(i, j) = factor * from(i, j);
+    }
+    return;
+  }
+  for (int64_t band = 0; band < to.rows; band += kBand) {
+    for (int64_t column = 0; column < to.columns; column += kSide) {
+      const int64_t j = std::min(column, to.columns - kSide);
+      for (int64_t row = band; row < std::min(band + kBand, to.rows); row += kSide) {
+        const int64_t i = std::min(row, to.rows - kSide);
+        transpose_square(tag, from.data + j * from.column_stride + i, from.column_stride, factor,
+                         to.data + i * to.row_stride + j, to.row_stride);
+      }
+    }
+  }
+}
+
+template <class T>
+void copy(const Matrix<const T>& source, T factor, const Matrix<T>& target) {
+  const bool by_rows = target.column_stride == 1;
+  const Matrix<const T> from = by_rows ? source : source.transposed();
+  const Matrix<T> to = by_rows ? target : target.transposed();
+  if (from.column_stride != 1) return copy_transposing(from, factor, to);
+  cover_rows(hn::ScalableTag<T>(), to.rows, to.columns, [=](auto tag, int64_t i, int64_t j) HWY_ATTR {
+    const auto entries = hn::LoadU(tag, from.data + i * from.row_stride + j);
+    hn::StoreU(hn::Mul(entries, hn::Set(tag, factor)), tag, to.data + i * to.row_stride + j);
+  });
+}
+
+template <class T>
+void fill(const Matrix<T>& target, T value) {
+  const Matrix<T> to = target.column_stride == 1 ? target : target.transposed();
+  cover_rows(hn::ScalableTag<T>(), to.rows, to.columns, [=](auto tag, int64_t i, int64_t j) HWY_ATTR {
+    hn::StoreU(hn::Set(tag, value), tag, to.data + i * to.row_stride + j);
+  });
+}
+
+template <class Tag, class T>
+HWY_INLINE auto leading_powers(Tag tag, const T* entries) {
+  return hn::And(hn::LoadU(tag, entries), hn::Set(tag, std::numeric_limits<T>::infinity()));
+}
+
+template <class T>
+T largest_power(const T* entries, int64_t count) {
+  const hn::ScalableTag<T> tag;
+  constexpr int64_t kLanes = hn::MaxLanes(tag);
+  auto lanes = hn::Zero(tag);
+  int64_t i = 0;
+  for (; i + 2 * kLanes <= count; i += 2 * kLanes) {
+    lanes =
+        hn::Max(lanes, hn::Max(leading_powers(tag, entries + i), leading_powers(tag, entries + i + kLanes)));
+  }
+  T largest = hn::GetLane(hn::MaxOfLanes(tag, lanes));
+  for (; i < count; ++i) {
+    largest = std::max(largest, hn::GetLane(leading_powers(hn::CappedTag<T, 1>(), entries + i)));
+  }
+  return largest;
+}
+
+SHEAF_NAME_INSTANCES(copy);
+SHEAF_NAME_INSTANCES(fill);
+SHEAF_NAME_INSTANCES(largest_power);
+
+}  // namespace
+}  // namespace sheaf::blocked::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace sheaf::blocked {
+
+SHEAF_DISPATCH(void, copy, (const Input<T>& from, std::type_identity_t<T> factor, const Matrix<T>& to),
+               (from, factor, to));
+SHEAF_DISPATCH(void, fill, (const Matrix<T>& to, std::type_identity_t<T> value), (to, value));
+SHEAF_DISPATCH(T, largest_power, (const T* entries, int64_t count), (entries, count));
+
+}  // namespace sheaf::blocked
+#endif

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "blocked/padded.h"
+
+namespace sheaf::blocked {
+
+// LU with partial pivoting of factor * a. Stores U's diagonal, and returns the determinant of the
+// permutation.
+template <class T>
+int lu_pivots(const Input<T>& a, T factor, T* diagonal, int threads);
+
+}  // namespace sheaf::blocked

@@ -1,0 +1,104 @@
+// A tall matrix goes by TSQR (Demmel, Grigori, Hoemmen and Langou, 2012): blocks of rows are factored apart,
+// each within one core's cache, and the stack of their triangles is factored again.
+//
+// The top n rows join that stack as they are. The leaves then transform only rows that lie below every pivot,
+// which changes no norm or dot product of a Householder step. So the stack has the R of the whole matrix,
+// signs and skipped reflections included, and nothing needs to be reconstructed.
+#include "qr/blocked_qr.h"
+
+#include <algorithm>
+
+#include "blocked/copy.h"
+#include "blocked/multiply.h"
+
+namespace sheaf::blocked {
+namespace {
+
+// A leaf and its Q share the L2 cache.
+constexpr int64_t kLeafBytes = 96 << 10;
+// Each level of the tree must shrink the matrix by this much.
+constexpr int64_t kLeastLeafAspect = 8;
+// Forming Q through the tree takes half as much arithmetic again, which fewer leaves do not repay.
+constexpr int64_t kLeastLeaves = 4;
+
+template <class T>
+int64_t leaves_for(int64_t rows, int64_t columns) {
+  const int64_t row_bytes = padded_stride<T>(columns) * sizeof(T);
+  return rows / std::max(kLeafBytes / row_bytes, kLeastLeafAspect * columns);
+}
+
+// a = a x, for a square x.
+template <class T>
+void multiply_in_place(const Matrix<T>& a, const Input<T>& x) {
+  Scratch scratch;
+  const Strips<T> x_strips(scratch, x.rows, x.columns, kWideStrip);
+  const Strips<T> product(scratch, a.rows, a.columns, kWideStrip);
+  for (int64_t strip = 0; strip < product.count(); ++strip) {
+    const int64_t first = product.first_column(strip);
+    load(column_range(x, first, first + kWideStrip), 1, x_strips[strip]);
+    multiply(Update::kAssign, a, Shape::kFull, x_strips[strip], product[strip]);
+  }
+  for (int64_t strip = 0; strip < product.count(); ++strip) {
+    const int64_t first = product.first_column(strip);
+    copy(product[strip], 1, column_range(a, first, first + kWideStrip));
+  }
+}
+
+template <class T>
+void tall_qr(const Input<T>& a, Rescale<T> rescale, const Matrix<T>& q, const Matrix<T>& r, int threads,
+             FunctionRef<Matrix<T>()> corner) {
+  const int64_t n = a.columns;
+  const int64_t leaves = leaves_for<T>(a.rows, n);
+  const auto leaf_of = [&](const auto& matrix, int64_t leaf) {
+    return row_range(matrix, n + (a.rows - n) * leaf / leaves, n + (a.rows - n) * (leaf + 1) / leaves);
+  };
+  Scratch scratch;
+  const Matrix<T> stack =
+      column_major(scratch.take<T>((leaves + 1) * n * n), n, (leaves + 1) * n).transposed();
+  const auto square_of = [&](int64_t leaf) { return stack.block((leaf + 1) * n, 0, n, n); };
+
+  copy(row_range(a, 0, n), rescale.down, row_range(stack, 0, n));
+  parallel_for(threads, leaves, [&](int64_t leaf) {
+    const Input<T> rows = leaf_of(a, leaf);
+    Scratch leaf_scratch;
+    Reflectors<T> reflectors(leaf_scratch, rows.rows, n, 1);
+    reflectors.factor(rows, {.down = rescale.down}, square_of(leaf));
+    if (q) reflectors.multiply({}, leaf_of(q, leaf));
+  });
+
+  qr<T>(stack, {.up = rescale.up}, q ? stack : Matrix<T>{}, r, threads, corner);
+  if (!q) return;
+  copy(row_range(stack, 0, n), 1, row_range(q, 0, n));
+  parallel_for(threads, leaves, [&](int64_t leaf) { multiply_in_place(leaf_of(q, leaf), square_of(leaf)); });
+}
+
+}  // namespace
+
+double qr_flops(int64_t rows, int64_t columns, int64_t q_columns) {
+  const auto k = static_cast<double>(std::min(rows, columns));
+  const auto reflecting = [&](int64_t width) {
+    const auto m = static_cast<double>(rows);
+    const auto n = static_cast<double>(round_up(width, kPanel));
+    return k * (4 * m * n - 2 * (m + n) * k + 4 * k * k / 3);
+  };
+  return reflecting(columns) + (q_columns > 0 ? reflecting(q_columns) : 0);
+}
+
+// `q` may be `a` itself.
+template <class T>
+void qr(const Input<T>& a, Rescale<T> rescale, const Matrix<T>& q, const Matrix<T>& r, int threads,
+        FunctionRef<Matrix<T>()> corner) {
+  if (leaves_for<T>(a.rows, a.columns) >= kLeastLeaves && (!q || q.columns == a.columns)) {
+    return tall_qr(a, rescale, q, r, threads, corner);
+  }
+  Scratch scratch;
+  Reflectors<T> reflectors(scratch, a.rows, std::min(a.rows, a.columns), threads);
+  reflectors.factor(a, rescale, r);
+  const Matrix<T> x = corner();
+  if (q) reflectors.multiply(x, q);
+}
+
+template decltype(qr<float>) qr<float>;
+template decltype(qr<double>) qr<double>;
+
+}  // namespace sheaf::blocked
