@@ -3,6 +3,7 @@ project(sheaf VERSION 1.0.0 LANGUAGES C CXX
   DESCRIPTION "QR, determinants, SVD and quantiles over stacks of matrices")
 
 option(SHEAF_SHARED_BLAS "Link the system's shared OpenBLAS and LAPACKE, not private copies" OFF)
+option(SHEAF_WERROR "Make warnings errors" OFF)
 option(SHEAF_TESTS "Build the tests" OFF)
 option(SHEAF_BENCHMARKS "Offer the target `benchmarks`" OFF)
 # A list of the targets to keep, because newer Highways add targets whose names older ones lack. The bit
@@ -17,7 +18,7 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
-add_compile_options(-Wall -Wextra)
+add_compile_options(-Wall -Wextra $<$<BOOL:${SHEAF_WERROR}>:-Werror>)
 
 # ---- Dependencies ----
 
@@ -33,6 +34,8 @@ find_package(hwy CONFIG QUIET)
 sheaf_require("${hwy_FOUND}" libhwy-dev)
 find_package(TBB CONFIG QUIET)
 sheaf_require("${TBB_FOUND}" libtbb-dev)
+find_path(SHEAF_DLPACK_INCLUDE dlpack/dlpack.h)
+sheaf_require("${SHEAF_DLPACK_INCLUDE}" libdlpack-dev)
 
 # Private copies keep sheaf and its host from changing each other's BLAS threads or binding each other's
 # symbols. Of Debian's three OpenBLAS builds, only the pthread one is safe under concurrent calls and fork.
@@ -71,11 +74,16 @@ endif()
 add_library(sheaf_objects OBJECT ${sources})
 set_target_properties(sheaf_objects PROPERTIES POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(sheaf_objects PUBLIC include src)
+target_include_directories(sheaf_objects SYSTEM PUBLIC ${SHEAF_DLPACK_INCLUDE})
 target_link_libraries(sheaf_objects PUBLIC sheaf_lapack hwy::hwy hwy::hwy_contrib TBB::tbb)
 # Kernels fuse a multiply and an add only where they say so: the same bits depend on it.
 target_compile_options(sheaf_objects
   PUBLIC -ffp-contract=off -fno-math-errno "-DHWY_DISABLED_TARGETS=~(${SHEAF_SIMD_TARGETS}|HWY_EMU128|HWY_SCALAR)"
   PRIVATE -fno-semantic-interposition $<$<CONFIG:>:-O3 -DNDEBUG>)
+target_compile_definitions(sheaf_objects PUBLIC $<$<BOOL:${SHEAF_SHARED_BLAS}>:SHEAF_SHARED_BLAS>)
+# The ABI check reads the signatures from the debug information.
+file(GLOB entry_points capi/*.cpp)
+set_source_files_properties(${entry_points} PROPERTIES COMPILE_OPTIONS -g)
 set_source_files_properties(capi/library.cpp PROPERTIES COMPILE_DEFINITIONS
   "SHEAF_MAJOR=${PROJECT_VERSION_MAJOR};SHEAF_MINOR=${PROJECT_VERSION_MINOR};SHEAF_PATCH=${PROJECT_VERSION_PATCH}")
 
@@ -89,6 +97,7 @@ set_target_properties(sheaf PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PR
 target_link_options(sheaf PRIVATE
   LINKER:--version-script=${PROJECT_SOURCE_DIR}/capi/sheaf.map LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
 
+include(pkgconfig/install.cmake)
 if(SHEAF_TESTS)
   enable_testing()
   add_subdirectory(tests)
