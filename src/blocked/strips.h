@@ -6,6 +6,7 @@
 // of threads.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <thread>
@@ -48,13 +49,24 @@ class Strips {
   Matrix<T> storage_;
 };
 
+// Calls `task(begin, end)` for the ranges of `width` that cover [0, count), on at most `threads` threads.
+template <class Task>
+void for_each_range(int threads, int64_t count, int64_t width, const Task& task) {
+  const auto run_from = [&](int64_t begin) { task(begin, std::min(begin + width, count)); };
+  if (threads == 1) {
+    for (int64_t begin = 0; begin < count; begin += width) run_from(begin);
+  } else {
+    parallel_for(threads, ceil_div(count, width), [&](int64_t index) { run_from(index * width); });
+  }
+}
+
 // For each strip j: `load(j)`, `update(j, i)` for i < j in order and each after `factor(i)`, then
 // `factor(j)`. They must not throw, for other threads may be waiting on them.
 template <class Load, class UpdateBy, class Factor>
 void sweep_strips(int threads, int64_t count, const Load& load, const UpdateBy& update,
                   const Factor& factor) {
   std::atomic<int64_t> factored{0};
-  parallel_for(threads, count, [&](int64_t strip) {
+  for_each_range(threads, count, 1, [&](int64_t strip, int64_t /*end*/) {
     load(strip);
     for (int64_t earlier = 0; earlier < strip; ++earlier) {
       // Strips are handed out in order, so the awaited one is running, and done sooner than a sleeper wakes.

@@ -143,16 +143,6 @@ bool Routines<T>::gesvd(Vectors vectors, int64_t m, int64_t n, T* a, T* s, T* u,
                  narrow(m), vt, rows_of_vt(vectors, m, n), work.data, work.size);
 }
 
-template <class T>
-bool Routines<T>::bdsdc(int64_t n, T* d, T* e, T* u, T* vt) {
-  const Vectors vectors = u != nullptr ? Vectors::kThin : Vectors::kNone;
-  check_svd_size(n, n, vectors);
-  Scratch scratch;
-  T* work = scratch.take<T>(least_svd_work(n, n, vectors));
-  return call<T>(LAPACKE_sbdsdc_work, LAPACKE_dbdsdc_work, 'U', u != nullptr ? 'I' : 'N', narrow(n), d, e, u,
-                 narrow(n), vt, narrow(n), nullptr, nullptr, work, scratch.take<lapack_int>(8 * n));
-}
-
 template struct Routines<float>;
 template struct Routines<double>;
 

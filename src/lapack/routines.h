@@ -32,10 +32,6 @@ struct Routines {
   // converged.
   static bool gesdd(Vectors vectors, int64_t m, int64_t n, T* a, T* s, T* u, T* vt);
   static bool gesvd(Vectors vectors, int64_t m, int64_t n, T* a, T* s, T* u, T* vt);
-
-  // The same for the upper bidiagonal matrix with diagonal d and superdiagonal e. The singular values
-  // replace d. With null u and vt it runs dqds.
-  static bool bdsdc(int64_t n, T* d, T* e, T* u, T* vt);
 };
 
 }  // namespace sheaf::lapack

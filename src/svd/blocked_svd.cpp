@@ -3,10 +3,10 @@
 #include "svd/blocked_svd.h"
 
 #include "blocked/copy.h"
-#include "lapack/routines.h"
 #include "qr/blocked_qr.h"
 #include "qr/reflectors.h"
 #include "svd/bidiagonalize.h"
+#include "svd/divide_and_conquer.h"
 
 namespace sheaf::blocked {
 namespace {
@@ -33,12 +33,13 @@ bool svd_by_bidiagonal(const Input<T>& a, T factor, const Matrix<T>& u, T* s, co
   const Bidiagonalization<T> b{s, scratch.take<T>(n), scratch.take<T>(n), scratch.take<T>(n)};
   load(a, factor, work);
   bidiagonalize(work, b, threads);
-  if (!u && !v) return lapack::Routines<T>::bdsdc(n, s, b.superdiagonal, nullptr, nullptr);
 
-  const Matrix<T> x = column_major(scratch.take<T>(n * n), n, n);
-  const Matrix<T> y = column_major(scratch.take<T>(n * n), n, n).transposed();
-  if (!lapack::Routines<T>::bdsdc(n, s, b.superdiagonal, x.data, y.data)) return false;
-  if (u) transform_back<T>(work, b.left_taus, x, u, threads);
+  // B gets a last column of zeros, whose null vector stays apart from the others.
+  b.superdiagonal[n - 1] = 0;
+  const BidiagonalSvd<T> inner(scratch, n, s, b.superdiagonal, bool{u}, bool{v});
+  if (!inner.solve(threads)) return false;
+  const Matrix<T> y = inner.v.block(0, 0, n, n);
+  if (u) transform_back<T>(work, b.left_taus, inner.u, u, threads);
   if (v) copy(row_range(y, 0, 1), 1, row_range(v, 0, 1));
   if (v && n > 1) {
     transform_back<T>(work.block(0, 1, n - 1, n - 1).transposed(), b.right_taus, rows_from(y, 1),
