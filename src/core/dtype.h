@@ -40,6 +40,12 @@ inline int64_t element_bytes(sheaf_dtype dtype) {
 
 inline bool is_float(sheaf_dtype dtype) { return dtype >= SHEAF_F32 && dtype <= SHEAF_BF16; }
 
+// Of a float dtype, with the leading bit.
+inline int significand_bits(sheaf_dtype dtype) {
+  static constexpr int kBits[] = {24, 53, 11, 8};
+  return kBits[dtype - SHEAF_F32];
+}
+
 inline const char* dtype_name(sheaf_dtype dtype) {
   static constexpr const char* kNames[] = {"F32", "F64", "F16", "BF16", "I8",  "I16",
                                            "I32", "I64", "U8",  "U16",  "U32", "U64"};

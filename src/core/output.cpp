@@ -41,7 +41,7 @@ void Output::allocate(sheaf_dtype dtype, const Extents& shape) {
 
 void prepare_outputs(std::initializer_list<NamedInput> inputs, std::initializer_list<OutputSpec> specs) {
   if (std::none_of(specs.begin(), specs.end(), [](const OutputSpec& spec) { return spec.output.wanted(); })) {
-    fail(SHEAF_ERROR_ARGUMENT, specs.begin()->name, ": expected at least one output, got only NULL");
+    fail(SHEAF_ERROR_ARGUMENT, "outputs: expected at least one, got only NULL");
   }
   for (const OutputSpec* spec = specs.begin(); spec != specs.end(); ++spec) {
     if (spec->output.tensor() == nullptr) continue;

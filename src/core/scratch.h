@@ -17,8 +17,8 @@ class Scratch {
 
   // Uninitialised, aligned to a cache line, and valid until the scope ends.
   template <class T>
-  T* take(int64_t count) {
-    return static_cast<T*>(take_bytes(count, sizeof(T)));
+  T* take(int64_t count, int64_t element_bytes = sizeof(T)) {
+    return static_cast<T*>(take_bytes(count, element_bytes));
   }
 
  private:

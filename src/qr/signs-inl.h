@@ -18,10 +18,10 @@ namespace sheaf::HWY_NAMESPACE {
 template <Number V>
 HWY_INLINE void make_diagonal_positive(Matrix<V> q, Matrix<V> r) {
   const int64_t order = std::min(r.rows, r.columns);
-#pragma GCC unroll 4
+  SHEAF_UNROLL_IF_FIXED
   for (int64_t j = 0; j < order; ++j) {
     const V sign = sign_bit(r(j, j));
-    for (int64_t column = j; column < r.columns; ++column) r(j, column) = bit_xor(r(j, column), sign);
+    for (int64_t k = 0; k < r.columns - j; ++k) r(j, j + k) = bit_xor(r(j, j + k), sign);
     if (!q) continue;
     for (int64_t i = 0; i < q.rows; ++i) q(i, j) = bit_xor(q(i, j), sign);
   }

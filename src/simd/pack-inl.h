@@ -12,6 +12,13 @@
 #include <concepts>
 #include <type_traits>
 
+// For outer loops: unrolls one that has a constant count of at most 4, and leaves the others alone.
+#ifdef __clang__
+#define SHEAF_UNROLL_IF_FIXED
+#else
+#define SHEAF_UNROLL_IF_FIXED _Pragma("GCC unroll 4")
+#endif
+
 HWY_BEFORE_NAMESPACE();
 namespace sheaf::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
@@ -21,7 +28,7 @@ template <class T, int kWays = 1>
 struct Pack {
   using Tag = hn::ScalableTag<T>;
 
-  HWY_INLINE Pack() {}  // NOLINT(modernize-use-equals-default): a defaulted one has no SIMD target
+  Pack() = default;
   HWY_INLINE explicit Pack(T value) {
     for (auto& vector : way) vector = hn::Set(Tag(), value);
   }
