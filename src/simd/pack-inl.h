@@ -39,12 +39,13 @@ struct Pack {
     return *this;
   }
 
-  hn::Vec<Tag> way[kWays];
+  // Without `mutable`, GCC 12 keeps every const Pack on the stack and stores to it in inner loops.
+  mutable hn::Vec<Tag> way[kWays];
 };
 
 template <class T, int kWays>
 struct PackMask {
-  hn::Mask<hn::ScalableTag<T>> way[kWays];
+  mutable hn::Mask<hn::ScalableTag<T>> way[kWays];
 };
 
 template <class V>
