@@ -1,0 +1,77 @@
+// Short slices: reads a block of them as keys, and sorts one in each lane.
+#include <algorithm>
+#include <bit>
+
+#include "core/integer.h"
+#include "core/scratch.h"
+#include "core/threads.h"
+#include "quantile/job.h"
+#include "quantile/keys.h"
+#include "quantile/results.h"
+
+namespace sheaf::quantiles {
+namespace {
+
+// A block's keys and picks should stay in the first-level cache.
+constexpr int64_t kBlockBytes = 16 << 10;
+// Slices that lie side by side are read this much of a row at a time, so that cache lines are used whole.
+constexpr int64_t kLeastRowBytes = 128;
+
+template <class Key>
+int64_t slices_per_block(const Job& job, int64_t lanes) {
+  constexpr int64_t kKeyBytes = sizeof(Key);
+  constexpr int64_t kPickBytes = 2 * kKeyBytes + 3 * int64_t{sizeof(double)};
+  int64_t slices = kBlockBytes / (job.slices.length() * kKeyBytes + job.q_count() * kPickBytes);
+  if (job.slices.side_by_side()) slices = std::max(slices, kLeastRowBytes / kKeyBytes);
+  return round_up(std::clamp<int64_t>(slices, 1, std::max<int64_t>(job.slices.count(), 1)), lanes);
+}
+
+template <class Key>
+void run(const Job& job) {
+  const Kernels<Key>& kernels = kernels_for<Key>();
+  const KeyReader<Key> reader(job.slices);
+  const int64_t length = job.slices.length();
+  const int64_t block_slices = slices_per_block<Key>(job, kernels.lanes);
+  const bool by_element = job.slices.side_by_side();
+  // A little for the transposes, which read past the last slice.
+  const int64_t block_keys = block_slices * length + kKeyPadding;
+  const int64_t tile_keys = tile_rows(length) * kernels.lanes;
+
+  const double nanoseconds = static_cast<double>(length * int64_t{sizeof(Key)}) / 4 + 1.0 * job.q_count();
+  for_each_chunk(
+      job.context, {job.slices.count(), nanoseconds, block_slices}, [&](int64_t begin, int64_t end) {
+        Scratch scratch;
+        Key* keys = scratch.take<Key>(block_keys);
+        Key* tile = scratch.take<Key>(tile_keys);
+        std::fill_n(tile + length * kernels.lanes, tile_keys - length * kernels.lanes, kHighest<Key>);
+        Positions positions(job.q, job.method, job.skip_nan, length, scratch);
+        const Results<Key> results(job, block_slices, scratch);
+
+        for (int64_t first = begin; first < end; first += block_slices) {
+          const Interval slices = {first, std::min(block_slices, end - first)};
+          if (slices.count % kernels.lanes != 0) std::fill_n(keys, block_keys, 0);  // for the idle lanes
+          const Block<Key> block =
+              by_element ? Block<Key>{keys,
+                                      slices.count,
+                                      1,
+                                      length,
+                                      block_slices,
+                                      reader.read_by_element(slices, {0, length}, keys, block_slices)}
+                         : Block<Key>{keys,   slices.count,
+                                      length, length,
+                                      1,      reader.read_by_slice(slices, {0, length}, keys, length)};
+          kernels.pick_by_network(block, tile, positions, results.picks());
+          results.write(slices);
+        }
+      });
+}
+
+}  // namespace
+
+bool suits_network(const Job& job) { return job.slices.length() <= 512; }
+
+void quantiles_by_network(const Job& job) {
+  visit_key(job.slices.x.dtype(), [&]<class Key>(std::type_identity<Key>) { run<Key>(job); });
+}
+
+}  // namespace sheaf::quantiles

@@ -1,0 +1,36 @@
+// A checked request, and the three ways to serve it.
+#pragma once
+
+#include <sheaf/sheaf.h>
+
+#include <cstdint>
+#include <span>
+
+#include "core/context.h"
+#include "core/tensor.h"
+#include "quantile/slices.h"
+
+namespace sheaf::quantiles {
+
+struct Job {
+  const Context& context;
+  const Slices& slices;
+  std::span<const double> q;
+  sheaf_method method;
+  bool skip_nan;
+  const Tensor& out;
+  int64_t q_stride;  // in the output
+
+  int64_t q_count() const { return std::ssize(q); }
+};
+
+// Whether sorting a slice in each lane beats selecting in one slice at a time.
+bool suits_network(const Job& job);
+void quantiles_by_network(const Job& job);
+void quantiles_by_selection(const Job& job);
+
+// Both take slices in the order of their indices.
+void check_weights(const Context& context, const Slices& weights, bool each_slice_needs_weight);
+void quantiles_by_weight(const Job& job, const Slices& weights);
+
+}  // namespace sheaf::quantiles

@@ -1,0 +1,128 @@
+// The SIMD kernels of the quantiles, as tables of functions for the target in use.
+#pragma once
+
+#include <sheaf/sheaf.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <span>
+
+#include "quantile/positions.h"
+
+namespace sheaf::quantiles {
+
+// Buffers of keys are padded to a multiple of this: four of the widest vectors.
+constexpr int64_t kKeyPadding = 64;
+
+// Elements of a tensor. Offsets and strides count elements.
+struct Grid {
+  const void* data;
+  int64_t offset;
+  int64_t rows, row_stride;
+  int64_t columns, column_stride;
+};
+
+struct OutputRun {
+  void* data;
+  int64_t offset, count, stride;
+};
+
+// All that depends on the dtype of the input.
+template <class Key>
+struct Codec {
+  // Writes element [i, j] to keys[i * pitch + j]. Returns whether any is a NaN; they then need screening.
+  bool (*read)(const Grid& grid, Key* keys, int64_t pitch);
+  // As `read`, for the elements at `offsets`.
+  bool (*gather)(const void* data, std::span<const int64_t> offsets, Key* keys);
+  void (*to_doubles)(const Key* keys, int64_t count, double* values);
+  // Into the input's own dtype; for integers only.
+  void (*store)(const Key* keys, const OutputRun& run);
+};
+
+// Rounds into a float dtype.
+using StoreDoubles = void (*)(const double* values, const OutputRun& run);
+
+// The two neighbours and the fraction of each result, at [q * pitch + slice].
+template <class Key>
+struct Picks {
+  Key* lower;
+  Key* upper;
+  double* fraction;
+  int64_t q_count, pitch;
+
+  void set(int64_t q, int64_t slice, Key lower_key, Key upper_key, double between) const {
+    lower[q * pitch + slice] = lower_key;
+    upper[q * pitch + slice] = upper_key;
+    fraction[q * pitch + slice] = between;
+  }
+};
+
+// Whole slices, with key i of slice s at [s * slice_pitch + i * key_pitch]. One of the pitches is 1.
+template <class Key>
+struct Block {
+  const Key* keys;
+  int64_t slices, slice_pitch;
+  int64_t length, key_pitch;
+  bool has_nan;
+};
+
+// The vectors in the tile that sorts slices of this length.
+constexpr int64_t tile_rows(int64_t length) {
+  return static_cast<int64_t>(std::bit_ceil(std::max<uint64_t>(length, 16)));
+}
+
+// Asks for values[i] = the key of rank ranks[i] - first_rank. The ranks ascend; the keys get reordered.
+template <class Key>
+struct Selection {
+  std::span<Key> keys;
+  std::span<const int64_t> ranks;
+  Key* values;
+  int64_t first_rank = 0;
+};
+
+// Selection sorts what is left of a range after this many partitions for each bit of the count of keys.
+constexpr int kPartitionsPerBit = 2;
+
+// Parts the keys up to `bound` from those above it.
+template <class Key>
+struct Cut {
+  Key bound;
+  bool edge;  // the keys on exactly one side are kept
+};
+
+// Sifting costs a comparison for each cut, and a q takes up to four. With more q, partitions are cheaper.
+constexpr int64_t kMostSiftedQ = 8;
+constexpr int64_t kMostCuts = 4 * kMostSiftedQ + 1;
+
+template <class Key>
+struct Kernels {
+  int64_t lanes;
+  Codec<Key> (*codec)(sheaf_dtype dtype);
+  StoreDoubles (*store_doubles)(sheaf_dtype dtype);
+  // Overwrites `lower` with the results.
+  void (*interpolate)(double* lower, const double* upper, const double* fraction, int64_t count);
+  // Turns the marks of NaN into kHighest, and counts them.
+  int64_t (*screen)(Key* keys, int64_t count);
+  // Both pitches are in keys. Rounds `rows` up to whole vectors and `columns` up to whole 16 bytes.
+  void (*transpose)(const Key* from, int64_t from_pitch, int64_t rows, int64_t columns, Key* to,
+                    int64_t to_pitch);
+  // `tile` has tile_rows vectors, which hold kHighest before the first call.
+  void (*pick_by_network)(const Block<Key>& block, Key* tile, Positions& positions, const Picks<Key>& picks);
+  // Returns its work: the keys that it has passed over, plus the comparisons of any sort.
+  int64_t (*select)(const Selection<Key>& selection, int partitions_per_bit);
+  // Moves the keys up to `bound` to the front, and counts them. Needs more than kKeyPadding keys.
+  int64_t (*partition)(std::span<Key> keys, Key bound);
+  // Adds to up_to[i] the keys up to cuts[i].bound. Copies out, and counts, the keys that have an odd number
+  // of edges at or above them. The cuts ascend; the keys are padded with kHighest.
+  int64_t (*sift)(std::span<const Key> keys, std::span<const Cut<Key>> cuts, int64_t* up_to, Key* kept);
+};
+
+template <class Key>
+const Kernels<Key>& kernels_for();
+
+// Selection's last resort, shared by all targets. Returns its count of comparisons.
+template <class Key>
+int64_t sort_counting(std::span<Key> keys);
+
+}  // namespace sheaf::quantiles

@@ -1,0 +1,225 @@
+// Sorts one slice in each lane, with Batcher's networks ("Sorting networks and their applications", 1968).
+//
+// A tile has one row, a vector, for each position in the slices. Runs of 16 rows are sorted in registers by
+// odd-even merging, then joined by bitonic merges, three or four stages to each pass over memory. Every
+// comparator puts the smaller key in the lower row, so the padding stays at the top and is mostly passed
+// over.
+#if defined(SHEAF_QUANTILE_NETWORK_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef SHEAF_QUANTILE_NETWORK_INL_H
+#undef SHEAF_QUANTILE_NETWORK_INL_H
+#else
+#define SHEAF_QUANTILE_NETWORK_INL_H
+#endif
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <utility>
+
+#include "core/integer.h"
+#include "quantile/kernels.h"
+#include "quantile/vectors-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace sheaf::quantiles::HWY_NAMESPACE {
+
+constexpr int kRunRows = 16;
+
+struct Network {
+  std::array<int, 64> low{}, high{};
+  size_t size = 0;
+
+  constexpr void add(int low_row, int high_row) {
+    low[size] = low_row;
+    high[size++] = high_row;
+  }
+};
+
+constexpr Network odd_even_sort(int rows) {
+  Network network;
+  for (int run = 1; run < rows; run *= 2) {
+    for (int gap = run; gap >= 1; gap /= 2) {
+      for (int first = gap % run; first + gap < rows; first += 2 * gap) {
+        for (int row = first; row < std::min(first + gap, rows - gap); ++row) {
+          if (row / (2 * run) == (row + gap) / (2 * run)) network.add(row, row + gap);
+        }
+      }
+    }
+  }
+  return network;
+}
+
+// Sorts a bitonic sequence or, if `mirrored`, merges two ascending halves.
+constexpr Network bitonic_merge(int rows, bool mirrored) {
+  Network network;
+  for (int gap = rows / 2; gap >= 1; gap /= 2) {
+    for (int row = 0; row < rows; ++row) {
+      if ((row & gap) == 0) network.add(row, mirrored && gap == rows / 2 ? rows - 1 - row : row + gap);
+    }
+  }
+  return network;
+}
+
+template <int kRows>
+constexpr Network kSort = odd_even_sort(kRows);
+template <int kRows, bool kMirrored>
+constexpr Network kMerge = bitonic_merge(kRows, kMirrored);
+
+template <class V>
+HWY_INLINE void compare_exchange(V& low, V& high) {
+  // Of +0 and -0 this may give one twice, which no result can show unless the slice holds both.
+  const V smaller = hn::Min(low, high);
+  high = hn::Max(low, high);
+  low = smaller;
+}
+
+template <const Network& kNetwork, class V, size_t... kIndices>
+HWY_INLINE void apply(V* rows, std::index_sequence<kIndices...> /*indices*/) {
+  (compare_exchange(rows[kNetwork.low[kIndices]], rows[kNetwork.high[kIndices]]), ...);
+}
+
+// Runs a network on rows `stride` keys apart: the first half of them from `lower`, the rest from `upper`.
+template <const Network& kNetwork, int kRows, class Key>
+HWY_INLINE void apply_in_registers(Key* lower, Key* upper, int64_t stride) {
+  constexpr int kHalf = kRows / 2;
+  const Tag<Key> tag;
+  Vector<Key> rows[kRows];
+  HWY_UNROLL(8)
+  for (int i = 0; i < kHalf; ++i) {
+    rows[i] = hn::Load(tag, lower + i * stride);
+    rows[kHalf + i] = hn::Load(tag, upper + i * stride);
+  }
+  apply<kNetwork>(rows, std::make_index_sequence<kNetwork.size>());
+  HWY_UNROLL(8)
+  for (int i = 0; i < kHalf; ++i) {
+    hn::Store(rows[i], tag, lower + i * stride);
+    hn::Store(rows[kHalf + i], tag, upper + i * stride);
+  }
+}
+
+template <int kRows, class Key>
+HWY_NOINLINE void sort_run(Key* tile) {
+  apply_in_registers<kSort<kRows>, kRows>(tile, tile + kRows / 2 * kLanes<Key>, kLanes<Key>);
+}
+
+// The first log2(kParts) stages of a bitonic merge of `size` rows. They leave kParts bitonic parts, in order.
+template <int kParts, bool kMirrored, class Key>
+HWY_INLINE void merge_stages(Key* tile, int64_t size) {
+  const int64_t part = size / kParts * kLanes<Key>;
+  Key* upper = tile + kParts / 2 * part;
+  for (int64_t row = 0; row < part; row += kLanes<Key>) {
+    apply_in_registers<kMerge<kParts, kMirrored>, kParts>(
+        tile + row, upper + (kMirrored ? part - kLanes<Key> - row : row), part);
+  }
+}
+
+// Sorts each bitonic part of `size` rows, a power of 8, that begins within `length` rows.
+template <class Key>
+void sort_bitonic_parts(Key* tile, int64_t size, int64_t length) {
+  if (size == 8) {
+    for (int64_t row = 0; row < length; row += 8) merge_stages<8, false>(tile + row * kLanes<Key>, 8);
+    return;
+  }
+  for (int64_t row = 0; row < length; row += size) {
+    merge_stages<8, false>(tile + row * kLanes<Key>, size);
+    sort_bitonic_parts(tile + row * kLanes<Key>, size / 8, std::min(size, length - row));
+  }
+}
+
+// Sorts the first `length` rows. The rest, up to tile_rows(length), hold kHighest.
+template <class Key>
+void sort_tile(Key* tile, int64_t length) {
+  if (length <= 4) return sort_run<4>(tile);
+  if (length <= 8) return sort_run<8>(tile);
+  if (length <= 12) return sort_run<12>(tile);
+  if (length <= kRunRows) return sort_run<kRunRows>(tile);
+  const int64_t size = tile_rows(length);
+  sort_tile(tile, size / 2);
+  sort_tile(tile + size / 2 * kLanes<Key>, length - size / 2);
+  // The first pass takes as many stages as leave a multiple of three.
+  switch (std::countr_zero(static_cast<uint64_t>(size)) % 3) {
+    case 2:
+      merge_stages<4, true>(tile, size);
+      return sort_bitonic_parts(tile, size / 4, length);
+    case 0:
+      merge_stages<8, true>(tile, size);
+      return sort_bitonic_parts(tile, size / 8, length);
+    default:
+      merge_stages<16, true>(tile, size);
+      return sort_bitonic_parts(tile, size / 16, length);
+  }
+}
+
+// Fills the tile with the slices from `first` on. Returns each one's count of NaN.
+template <class Key>
+HWY_INLINE Counts<Key> load_tile(const Block<Key>& block, int64_t first, Key* tile) {
+  const Tag<Key> tag;
+  const Key* from = block.keys + first * block.slice_pitch;
+  int64_t pitch = block.key_pitch;
+  if (block.slice_pitch != 1) {
+    transpose(from, block.slice_pitch, kLanes<Key>, block.length, tile, kLanes<Key>);
+    for (int64_t row = block.length; row % 4 != 0; ++row) {
+      hn::Store(hn::Set(tag, kHighest<Key>), tag, tile + row * kLanes<Key>);
+    }
+    from = tile;
+    pitch = kLanes<Key>;
+  }
+  auto nans = hn::Zero(CountTag<Key>());
+  if (block.has_nan) {
+    for (int64_t row = 0; row < block.length; ++row) {
+      hn::Store(screened<Key>(hn::LoadU(tag, from + row * pitch), nans), tag, tile + row * kLanes<Key>);
+    }
+  } else if (from != tile) {
+    for (int64_t row = 0; row < block.length; ++row) {
+      hn::Store(hn::LoadU(tag, from + row * pitch), tag, tile + row * kLanes<Key>);
+    }
+  }
+  return nans;
+}
+
+// Where no slice has a NaN, all share their ranks, and whole rows are the picks.
+template <class Key>
+HWY_INLINE void pick_rows(const Key* tile, const Position* positions, const Picks<Key>& picks,
+                          int64_t first) {
+  const Tag<Key> tag;
+  for (int64_t q = 0; q < picks.q_count; ++q) {
+    const Position position = positions[q];
+    const int64_t at = q * picks.pitch + first;
+    hn::StoreU(hn::Load(tag, tile + position.lower * kLanes<Key>), tag, picks.lower + at);
+    hn::StoreU(hn::Load(tag, tile + position.upper * kLanes<Key>), tag, picks.upper + at);
+    std::fill_n(picks.fraction + at, kLanes<Key>, position.fraction);
+  }
+}
+
+template <class Key>
+void pick_by_network(const Block<Key>& given_block, Key* tile, Positions& positions,
+                     const Picks<Key>& given_picks) {
+  // Copies, which the stores of vectors cannot alias.
+  const Block<Key> block = given_block;
+  const Picks<Key> picks = given_picks;
+  const CountTag<Key> count_tag;
+  for (int64_t first = 0; first < block.slices; first += kLanes<Key>) {
+    hn::TFromD<CountTag<Key>> nans[kLanes<Key>];
+    const auto nan_counts = load_tile(block, first, tile);
+    hn::StoreU(nan_counts, count_tag, nans);
+    const bool clean = hn::AllTrue(count_tag, hn::Eq(nan_counts, hn::Zero(count_tag)));
+    sort_tile(tile, block.length);
+    if (clean) {
+      pick_rows(tile, positions.with_nans(0), picks, first);
+      continue;
+    }
+    for (int64_t lane = 0; lane < kLanes<Key>; ++lane) {
+      const Position* position = positions.with_nans(nans[lane]);
+      for (int64_t q = 0; q < picks.q_count; ++q) {
+        picks.set(q, first + lane, tile[position[q].lower * kLanes<Key> + lane],
+                  tile[position[q].upper * kLanes<Key> + lane], position[q].fraction);
+      }
+    }
+  }
+}
+
+}  // namespace sheaf::quantiles::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
