@@ -30,6 +30,12 @@ HWY_INLINE void cover_rows(Tag tag, int64_t rows, int64_t columns, const Visit& 
   }
 }
 
+// Short rows that follow each other without a gap are better taken as one.
+template <class T>
+Matrix<T> as_one_row(const Matrix<T>& a) {
+  return a.block(0, 0, 1, a.rows * a.columns);
+}
+
 // A square of one vector a row: log2(side) perfect shuffles transpose it.
 template <class Tag, class T>
 HWY_INLINE void transpose_square(Tag tag, const T* from, int64_t from_stride, T factor, T* to,
@@ -78,8 +84,9 @@ template <class T>
 void copy(const Matrix<const T>& source, T factor, const Matrix<T>& target) {
   const bool by_rows = target.column_stride == 1;
   const Matrix<const T> from = by_rows ? source : source.transposed();
-  const Matrix<T> to = by_rows ? target : target.transposed();
+  Matrix<T> to = by_rows ? target : target.transposed();
   if (from.column_stride != 1) return copy_transposing(from, factor, to);
+if (from.row_stride == to.columns && to.row_stride == to.columns) to = as_one_row(to);
   cover_rows(hn::ScalableTag<T>(), to.rows, to.columns, [=](auto tag, int64_t i, int64_t j) HWY_ATTR {
     const auto entries = hn::LoadU(tag, from.data + i * from.row_stride + j);
     hn::StoreU(hn::Mul(entries, hn::Set(tag, factor)), tag, to.data + i * to.row_stride + j);
@@ -88,7 +95,8 @@ void copy(const Matrix<const T>& source, T factor, const Matrix<T>& target) {
 
 template <class T>
 void fill(const Matrix<T>& target, T value) {
-  const Matrix<T> to = target.column_stride == 1 ? target : target.transposed();
+  Matrix<T> to = target.column_stride == 1 ? target : target.transposed();
+if (to.row_stride == to.columns) to = as_one_row(to);
   cover_rows(hn::ScalableTag<T>(), to.rows, to.columns, [=](auto tag, int64_t i, int64_t j) HWY_ATTR {
     hn::StoreU(hn::Set(tag, value), tag, to.data + i * to.row_stride + j);
   });

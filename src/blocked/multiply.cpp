@@ -16,103 +16,114 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
 // 4 x 3 sums, 3 vectors of B and one broadcast are the 16 registers of AVX2.
-constexpr int kTileRows = 4;
 constexpr int kTileVectors = 3;
+// Two multiply-add units of latency 4 need 8 sums to stay busy.
+constexpr int tile_rows(int vectors) { return vectors == 1 ? 8 : 4; }
 
-// Every band of rows reads the same block of B, which should stay in the L1 cache beside A and C.
-constexpr int64_t kBlockBytes = 20 << 10;
-// A shallower block would spend its time loading and storing C.
-constexpr int64_t kLeastDepth = 48;
+// The product goes in blocks of this many rows and this depth, so that A and B stay in the L1 cache.
+constexpr int64_t kBlockRows = 32;
+constexpr int64_t kBlockDepth = 64;
 
-// Up to kTileRows rows of the product.
+// Rows [top, bottom) of the product, from the terms [begin, end) of its sums.
 template <class T>
-struct Band {
+struct Block {
   Update update;
-  Matrix<const T> a, b;
-  Matrix<T> c;
+  Shape shape;
+  const Matrix<const T>& a;
+  const Matrix<const T>& b;
+  const Matrix<T>& c;
+  int64_t top, bottom, begin, end;
 };
 
 template <int kVectors, class Tag, class T>
-HWY_INLINE void multiply_tile(Tag tag, const Band<T>& band, int64_t column) {
+HWY_INLINE void update_row(Tag tag, Update update, hn::Vec<Tag> (&sums)[kVectors], T* c) {
   constexpr int64_t kLanes = hn::MaxLanes(Tag());
-  hn::Vec<Tag> sums[kTileRows][kVectors];
-  int64_t a_offsets[kTileRows];  // a short band repeats its last row
-  for (int i = 0; i < kTileRows; ++i) {
-    a_offsets[i] = std::min<int64_t>(i, band.c.rows - 1) * band.a.row_stride;
-    for (auto& sum : sums[i]) sum = hn::Zero(tag);
+  if (update == Update::kSubtract) {
+    for (int v = 0; v < kVectors; ++v) sums[v] = hn::Sub(hn::LoadU(tag, c + v * kLanes), sums[v]);
+  } else if (update == Update::kAdd) {
+    for (int v = 0; v < kVectors; ++v) sums[v] = hn::Add(hn::LoadU(tag, c + v * kLanes), sums[v]);
   }
+  for (int v = 0; v < kVectors; ++v) hn::StoreU(sums[v], tag, c + v * kLanes);
+}
 
-  const T* a = band.a.data;
-  const T* b = band.b.data + column;
-  for (int64_t left = band.b.rows; left > 0; --left, a += band.a.column_stride, b += band.b.row_stride) {
-    hn::Vec<Tag> b_row[kVectors];
-    for (int v = 0; v < kVectors; ++v) b_row[v] = hn::LoadU(tag, b + v * kLanes);
-    for (int i = 0; i < kTileRows; ++i) {
-      const auto entry = hn::Set(tag, a[a_offsets[i]]);
-      for (int v = 0; v < kVectors; ++v) sums[i][v] = hn::MulAdd(entry, b_row[v], sums[i][v]);
+// The tiles from row `top` on, as many as fit whole. Returns the row after them.
+template <int kRows, int kVectors, class Tag, class T>
+HWY_NOINLINE int64_t multiply_tiles(Tag tag, const Block<T>& block, int64_t top, int64_t column) {
+  constexpr int64_t kLanes = hn::MaxLanes(Tag());
+  const int64_t a_stride = block.a.row_stride;
+  const int64_t a_step = block.a.column_stride;
+  const int64_t b_step = block.b.row_stride;
+  const int64_t c_stride = block.c.row_stride;
+  const Update update = block.update;
+  for (; top + kRows <= block.bottom; top += kRows) {
+    const int64_t begin = block.shape == Shape::kUpper ? std::max(top, block.begin) : block.begin;
+    const int64_t end = block.shape == Shape::kLower ? std::min(top + kRows, block.end) : block.end;
+    const T* a = block.a.data + top * a_stride + begin * a_step;
+    const T* b = block.b.data + begin * b_step + column;
+    T* c = block.c.data + top * c_stride + column;
+
+    hn::Vec<Tag> sums[kRows][kVectors];
+    for (auto& row : sums) {
+      for (auto& sum : row) sum = hn::Zero(tag);
     }
+    for (int64_t left = end - begin; left > 0; --left, a += a_step, b += b_step) {
+      hn::Vec<Tag> b_row[kVectors];
+      for (int v = 0; v < kVectors; ++v) b_row[v] = hn::LoadU(tag, b + v * kLanes);
+      for (int i = 0; i < kRows; ++i) {
+        const auto entry = hn::Set(tag, a[i * a_stride]);
+        for (int v = 0; v < kVectors; ++v) sums[i][v] = hn::MulAdd(entry, b_row[v], sums[i][v]);
+      }
+    }
+#pragma GCC unroll 8
+    for (int i = 0; i < kRows; ++i) update_row(tag, update, sums[i], c + i * c_stride);
   }
+  return top;
+}
 
-#pragma GCC unroll 4
-  for (int i = 0; i < kTileRows; ++i) {
-    if (i == band.c.rows) break;
-    T* c = band.c.data + i * band.c.row_stride + column;
-    auto& row = sums[i];
-    if (band.update == Update::kSubtract) {
-      for (int v = 0; v < kVectors; ++v) row[v] = hn::Sub(hn::LoadU(tag, c + v * kLanes), row[v]);
-    } else if (band.update == Update::kAdd) {
-      for (int v = 0; v < kVectors; ++v) row[v] = hn::Add(hn::LoadU(tag, c + v * kLanes), row[v]);
-    }
-    for (int v = 0; v < kVectors; ++v) hn::StoreU(row[v], tag, c + v * kLanes);
+// The last rows take ever shorter tiles.
+template <int kRows, int kVectors, class Tag, class T>
+HWY_INLINE void multiply_columns(Tag tag, const Block<T>& block, int64_t top, int64_t column) {
+  if (top + kRows <= block.bottom) top = multiply_tiles<kRows, kVectors>(tag, block, top, column);
+  if constexpr (kRows > 1) {
+    if (top < block.bottom) multiply_columns<kRows / 2, kVectors>(tag, block, top, column);
   }
 }
 
 template <class T>
-HWY_INLINE void multiply_band(const Band<T>& band) {
+HWY_INLINE void multiply_block(const Block<T>& block) {
   const hn::ScalableTag<T> tag;
   constexpr int64_t kLanes = hn::MaxLanes(tag);
-  const int64_t columns = round_up(band.c.columns, std::min(kLanes, kPanel));
+  const int64_t columns = round_up(block.c.columns, std::min(kLanes, kPanel));
   int64_t column = 0;
   for (int64_t vectors = columns / kLanes; vectors > 0; vectors = (columns - column) / kLanes) {
     if (vectors == 1) {
-      multiply_tile<1>(tag, band, column);
+      multiply_columns<tile_rows(1), 1>(tag, block, block.top, column);
       column += kLanes;
-    } else if (vectors == 2 || vectors == 4) {  // a lone vector has too few sums to hide the latency
-      multiply_tile<2>(tag, band, column);
+    } else if (vectors == 2 || vectors == 4) {  // a lone vector is bound by its loads
+      multiply_columns<tile_rows(2), 2>(tag, block, block.top, column);
       column += 2 * kLanes;
     } else {
-      multiply_tile<kTileVectors>(tag, band, column);
+      multiply_columns<tile_rows(kTileVectors), kTileVectors>(tag, block, block.top, column);
       column += kTileVectors * kLanes;
     }
   }
   if constexpr (kLanes > kPanel) {
-    if (column < columns) multiply_tile<1>(hn::CappedTag<T, kPanel>(), band, column);
+    if (column < columns) multiply_columns<tile_rows(1), 1>(hn::CappedTag<T, kPanel>(), block, block.top, column);
   }
 }
 
 template <class T>
-void multiply(Update update, const Matrix<const T>& left, Shape shape, const Matrix<const T>& right,
-              const Matrix<T>& result) {
-  // Copies, which the stores to C cannot alias.
-  const Matrix<const T> a = left;
-  const Matrix<const T> b = right;
-  const Matrix<T> c = result;
-  int64_t depth = b.rows;
-  if (const int64_t row_bytes = c.columns * sizeof(T); depth * row_bytes > kBlockBytes) {
-    depth = ceil_div(depth, ceil_div(depth, std::max(kBlockBytes / row_bytes, kLeastDepth)));
-  }
-  int64_t block = 0;
+void multiply(Update update, const Matrix<const T>& a, Shape shape, const Matrix<const T>& b, const Matrix<T>& c) {
+  const int64_t depth = b.rows <= kBlockDepth ? b.rows : ceil_div(b.rows, ceil_div(b.rows, kBlockDepth));
+  int64_t begin = 0;
   do {
-    const int64_t block_end = std::min(block + depth, b.rows);
-    for (int64_t i = 0; i < c.rows; i += kTileRows) {
-      const int64_t begin = shape == Shape::kUpper ? std::clamp(i, block, block_end) : block;
-      const int64_t end = shape == Shape::kLower ? std::clamp(i + kTileRows, block, block_end) : block_end;
-      multiply_band<T>({update, a.block(i, begin, kTileRows, end - begin), row_range(b, begin, end),
-                        row_range(c, i, i + kTileRows)});
+    const int64_t end = std::min(begin + depth, b.rows);
+    for (int64_t top = 0; top < c.rows; top += kBlockRows) {
+      multiply_block<T>({update, shape, a, b, c, top, std::min(top + kBlockRows, c.rows), begin, end});
     }
     if (update == Update::kAssign) update = Update::kAdd;
-    block = block_end;
-  } while (block < b.rows);
+    begin = end;
+  } while (begin < b.rows);
 }
 
 SHEAF_NAME_INSTANCES(multiply);

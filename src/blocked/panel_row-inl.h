@@ -65,11 +65,6 @@ struct PanelRow {
     return PanelRow(kStep + kPanel - 1 - j);
   }
 
-  HWY_INLINE static PanelRow one_at(int64_t j) {
-    static constexpr T kSpike[2 * kPanel] = {0, 0, 0, 0, 0, 0, 0, 1};
-    return PanelRow(kSpike + kPanel - 1 - j);
-  }
-
   Vector vectors[kVectors];
 };
 

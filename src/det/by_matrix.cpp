@@ -48,7 +48,9 @@ void run(const DetJob<T>& job) {
     scalar::PivotProduct<T> product(n, scale);
     product.negate_if(sign < 0);
     for (int64_t j = 0; j < n; ++j) product.multiply(diagonal[j]);
-    if (product.has_tiny_pivot() && scalar::has_tiny_entries(job.a[i], scale)) {
+    // Partial pivoting can double the entries at every step.
+const bool has_overflowed = std::isinf(largest_power(diagonal, n));
+if (has_overflowed || (product.has_tiny_pivot() && scalar::has_tiny_entries(job.a[i], scale))) {
       det_in_wide_range(job, i);
       continue;
     }

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <utility>
+
 
 #include "blocked/dispatch.h"
 
@@ -18,26 +18,38 @@ HWY_BEFORE_NAMESPACE();
 namespace sheaf::blocked::HWY_NAMESPACE {
 namespace {
 
-// Finds the first largest magnitude as the maximum of integers, without a branch. A key holds the magnitude's
-// bits above a countdown of the rows. That displaces the last digits of a double, which a pivot can spare.
+// Finds the first largest magnitude without a branch, as the maximum of keys whose last digits count down the
+// rows. A pivot can spare those digits: it need only be nearly the largest.
 template <class T>
 class PivotSearch {
- public:
-  explicit PivotSearch(int64_t rows) : last_row_(rows - 1), row_bits_(std::bit_ceil<uint64_t>(rows) - 1) {}
+  using Bits = hwy::MakeUnsigned<T>;
+  using BitsTag = hn::RebindToUnsigned<PanelTag<T>>;
+  using Vector = typename PanelRow<T>::Vector;
 
-  HWY_INLINE void offer(const T& entry, uint64_t rows_below) {
-    const uint64_t bits = std::bit_cast<hwy::MakeUnsigned<T>>(entry);
-    const uint64_t magnitude = sizeof(T) == sizeof(uint64_t) ? bits << 1 & ~row_bits_ : bits << 33;
-    best_ = std::max(best_, magnitude | rows_below);
+ public:
+  // For the rows from `first` to the last, in order.
+  HWY_INLINE PivotSearch(int64_t first, int64_t rows)
+      : last_row_(rows - 1),
+        row_bits_(static_cast<Bits>(std::bit_ceil<uint64_t>(rows) - 1)),
+        rows_below_(hn::Set(BitsTag(), static_cast<Bits>(last_row_ - first))),
+        best_(hn::Zero(PanelTag<T>())) {}
+
+  // Every lane holds the next row's entry.
+  HWY_INLINE void offer(Vector entry) {
+    const auto magnitude = hn::And(hn::BitCast(BitsTag(), entry), hn::Set(BitsTag(), ~Bits{0} >> 1 & ~row_bits_));
+    best_ = hn::Max(best_, hn::BitCast(PanelTag<T>(), hn::Or(magnitude, rows_below_)));
+    rows_below_ = hn::Sub(rows_below_, hn::Set(BitsTag(), 1));
   }
 
-  // Also starts a new search.
-  int64_t take_row() { return last_row_ - static_cast<int64_t>(std::exchange(best_, 0) & row_bits_); }
+  HWY_INLINE int64_t row() const {
+    return last_row_ - static_cast<int64_t>(hn::GetLane(hn::BitCast(BitsTag(), best_)) & row_bits_);
+  }
 
  private:
   int64_t last_row_;
-  uint64_t row_bits_;
-  uint64_t best_ = 0;
+  Bits row_bits_;
+  hn::Vec<BitsTag> rows_below_;
+  Vector best_;
 };
 
 template <class T>
@@ -55,34 +67,52 @@ void exchange_rows(const Matrix<T>& matrix, const int64_t* pivots, int64_t count
   for (int64_t j = 0; j < count; ++j) exchange(&a(j, 0), &a(pivots[j], 0), a.columns);
 }
 
+// Subtracts multiples of row j from the rows below, after column j. Returns the pivot row of column j + 1.
+template <class T>
+HWY_INLINE int64_t eliminate_column(const Matrix<T>& panel, int64_t j, PanelRow<T> u, T u_next, T inverse) {
+  using Row = PanelRow<T>;
+  
+  u.multiply(Row::ones_after(j));
+  PivotSearch<T> search(j + 1, panel.rows);
+  for (int64_t i = j + 1; i < panel.rows; ++i) {
+    T* entries = panel.data + i * panel.row_stride;
+    const auto multiplier = hn::Mul(Row::broadcast(entries[j]), Row::broadcast(inverse));
+    search.offer(hn::NegMulAdd(multiplier, Row::broadcast(u_next), Row::broadcast(entries[j + 1])));
+    Row row(entries);
+    row.subtract(multiplier, u);
+    row.store(entries);
+  }
+  return search.row();
+}
+
 template <class T>
 void eliminate_panel(const Matrix<T>& matrix, int64_t first, int64_t* pivots) {
   using Row = PanelRow<T>;
   const Matrix<T> a = matrix;
-  const int64_t width = std::min(kPanel, a.columns - first);
-  PivotSearch<T> search(a.rows);
-  for (int64_t i = 0; i < a.rows; ++i) search.offer(a(i, first), a.rows - 1 - i);
-  for (int64_t j = 0; j < width; ++j) {
-    pivots[j] = search.take_row();
-    const auto inverse = Row::broadcast(sheaf::HWY_NAMESPACE::pivot_inverse(a(pivots[j], first + j)));
-    // row * keep - multiplier * u eliminates after column j, and leaves the multiplier in it.
-    Row u(&a(pivots[j], first));
-    u.multiply(Row::ones_after(j));
-    u.subtract(Row::broadcast(1), Row::one_at(j));
-    Row keep(T{1});
-    keep.subtract(Row::broadcast(1), Row::one_at(j));
-    exchange(&a(j, 0), &a(pivots[j], 0), a.columns);
+  const Matrix<T> panel = column_range(a, first, first + kPanel);
+  PivotSearch<T> search(0, a.rows);
+  for (int64_t i = 0; i < a.rows; ++i) search.offer(Row::broadcast(panel(i, 0)));
+  int64_t pivot = search.row();
+  T inverses[kPanel] = {};
+  for (int64_t j = 0; j < panel.columns; ++j) {
+    const T* pivot_row = &panel(pivot, 0);
+    const Row u(pivot_row);
+    const T u_next = pivot_row[std::min(j + 1, kPanel - 1)];
+    inverses[j] = sheaf::HWY_NAMESPACE::pivot_inverse(pivot_row[j]);
+    pivots[j] = pivot;
+    exchange(&a(j, 0), &a(pivot, 0), a.columns);
+    if (j + 1 < panel.columns) pivot = eliminate_column(panel, j, u, u_next, inverses[j]);
+  }
 
-    const int64_t next = std::min(j + 1, kPanel - 1);
-    T* entries = &a(j, first);
-    for (int64_t rows_below = a.rows - j - 2; rows_below >= 0; --rows_below) {
-      entries += a.row_stride;
-      Row row(entries);
-      row.multiply(keep);
-      row.subtract(hn::Mul(Row::broadcast(entries[j]), inverse), u);
-      row.store(entries);
-      search.offer(entries[next], rows_below);
-    }
+  // The entries below the diagonal become the multipliers.
+  for (int64_t i = 1; i < panel.columns; ++i) {
+    for (int64_t j = 0; j < i; ++j) panel(i, j) *= inverses[j];
+  }
+  const Row factors(inverses);
+  for (int64_t i = kPanel; i < a.rows; ++i) {
+    Row row(&panel(i, 0));
+    row.multiply(factors);
+    row.store(&panel(i, 0));
   }
 }
 
