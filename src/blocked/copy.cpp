@@ -3,17 +3,19 @@
 #include <algorithm>
 #include <limits>
 
-#include "blocked/dispatch.h"
+#include "simd/dispatch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "blocked/copy.cpp"
 #include <hwy/foreach_target.h>
-#include <hwy/highway.h>
+
+#include "simd/transpose-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sheaf::blocked::HWY_NAMESPACE {
 namespace {
 namespace hn = hwy::HWY_NAMESPACE;
+namespace simd = sheaf::HWY_NAMESPACE;
 
 // Calls `visit(tag, i, j)` for vectors that cover each row. The last may overlap the one before it, and rows
 // shorter than a vector take narrower ones.
@@ -36,46 +38,43 @@ Matrix<T> as_one_row(const Matrix<T>& a) {
   return a.block(0, 0, 1, a.rows * a.columns);
 }
 
-// A square of one vector a row: log2(side) perfect shuffles transpose it.
-template <class Tag, class T>
-HWY_INLINE void transpose_square(Tag tag, const T* from, int64_t from_stride, T factor, T* to,
-                                 int64_t to_stride) {
-  constexpr int kSide = hn::MaxLanes(Tag());
-  hn::Vec<Tag> rows[kSide];
-  for (int i = 0; i < kSide; ++i) rows[i] = hn::LoadU(tag, from + i * from_stride);
-#if HWY_TARGET != HWY_SCALAR
-  for (int width = 1; width < kSide; width *= 2) {
-    hn::Vec<Tag> shuffled[kSide];
-    for (int i = 0; i < kSide / 2; ++i) {
-      shuffled[2 * i] = hn::InterleaveLower(tag, rows[i], rows[i + kSide / 2]);
-      shuffled[2 * i + 1] = hn::InterleaveUpper(tag, rows[i], rows[i + kSide / 2]);
-    }
-    for (int i = 0; i < kSide; ++i) rows[i] = shuffled[i];
+template <class T>
+void copy_entries(const Matrix<const T> from, T factor, const Matrix<T> to) {
+  for (int64_t i = 0; i < to.rows; ++i) {
+    for (int64_t j = 0; j < to.columns; ++j) to(i, j) = factor * from(i, j);
   }
-#endif
-  for (int i = 0; i < kSide; ++i) hn::StoreU(hn::Mul(rows[i], hn::Set(tag, factor)), tag, to + i * to_stride);
 }
 
-// From column-major to row-major, in bands that use up each cache line of the source.
-template <class T>
-void copy_transposing(const Matrix<const T> from, T factor, const Matrix<T> to) {
-  const hn::CappedTag<T, 16 / sizeof(T)> tag;  // interleaving stays within 16 bytes
-  constexpr int64_t kSide = hn::MaxLanes(tag);
+// From column-major to row-major, by tiles one 128-bit block high and one vector wide. A band of them uses up
+// each cache line of the source. The last tiles overlap the ones before them.
+template <class Tag, class T>
+void copy_transposing(Tag tag, const Matrix<const T> from, T factor, const Matrix<T> to) {
+  constexpr int kHeight = simd::kBlockLanes<T>;
+  constexpr int64_t kWidth = hn::MaxLanes(Tag());
   constexpr int64_t kBand = Buffer::kAlignment / sizeof(T);
-  if (to.rows < kSide || to.columns < kSide) {
-    for (int64_t i = 0; i < to.rows; ++i) {
-      for (int64_t j = 0; j < to.columns; ++j) to(i, j) = factor * from(i, j);
-    }
-    return;
+  if (to.rows < kHeight) return copy_entries(from, factor, to);
+  if (to.columns < kHeight) return copy_entries(from.transposed(), factor, to.transposed());
+  if constexpr (kWidth > kHeight) {
+    if (to.columns < kWidth) return copy_transposing(hn::Half<Tag>(), from, factor, to);
   }
+  const auto copy_tile = [&](int64_t i, int64_t j) HWY_ATTR __attribute__((always_inline)) {
+    const T* source = from.data + j * from.column_stride + i;
+    T* target = to.data + i * to.row_stride + j;
+    hn::Vec<Tag> rows[kHeight];
+    for (int k = 0; k < kHeight; ++k) {
+      rows[k] = simd::load_blocks(tag, source + k * from.column_stride, kHeight * from.column_stride);
+    }
+    simd::transpose_blocks(tag, rows);
+    for (int k = 0; k < kHeight; ++k) {
+      hn::StoreU(hn::Mul(rows[k], hn::Set(tag, factor)), tag, target + k * to.row_stride);
+    }
+  };
   for (int64_t band = 0; band < to.rows; band += kBand) {
-    for (int64_t column = 0; column < to.columns; column += kSide) {
-      const int64_t j = std::min(column, to.columns - kSide);
-      for (int64_t row = band; row < std::min(band + kBand, to.rows); row += kSide) {
-        const int64_t i = std::min(row, to.rows - kSide);
-        transpose_square(tag, from.data + j * from.column_stride + i, from.column_stride, factor,
-                         to.data + i * to.row_stride + j, to.row_stride);
-      }
+    const int64_t last = std::min(band + kBand, to.rows) - kHeight;
+    for (int64_t column = 0; column < to.columns; column += kWidth) {
+      const int64_t j = std::min(column, to.columns - kWidth);
+      for (int64_t i = band; i < last; i += kHeight) copy_tile(i, j);
+      copy_tile(last, j);
     }
   }
 }
@@ -85,8 +84,8 @@ void copy(const Matrix<const T>& source, T factor, const Matrix<T>& target) {
   const bool by_rows = target.column_stride == 1;
   const Matrix<const T> from = by_rows ? source : source.transposed();
   Matrix<T> to = by_rows ? target : target.transposed();
-  if (from.column_stride != 1) return copy_transposing(from, factor, to);
-if (from.row_stride == to.columns && to.row_stride == to.columns) to = as_one_row(to);
+  if (from.column_stride != 1) return copy_transposing(hn::ScalableTag<T>(), from, factor, to);
+  if (from.row_stride == to.columns && to.row_stride == to.columns) to = as_one_row(to);
   cover_rows(hn::ScalableTag<T>(), to.rows, to.columns, [=](auto tag, int64_t i, int64_t j) HWY_ATTR {
     const auto entries = hn::LoadU(tag, from.data + i * from.row_stride + j);
     hn::StoreU(hn::Mul(entries, hn::Set(tag, factor)), tag, to.data + i * to.row_stride + j);
@@ -96,7 +95,7 @@ if (from.row_stride == to.columns && to.row_stride == to.columns) to = as_one_ro
 template <class T>
 void fill(const Matrix<T>& target, T value) {
   Matrix<T> to = target.column_stride == 1 ? target : target.transposed();
-if (to.row_stride == to.columns) to = as_one_row(to);
+  if (to.row_stride == to.columns) to = as_one_row(to);
   cover_rows(hn::ScalableTag<T>(), to.rows, to.columns, [=](auto tag, int64_t i, int64_t j) HWY_ATTR {
     hn::StoreU(hn::Set(tag, value), tag, to.data + i * to.row_stride + j);
   });

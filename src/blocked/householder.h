@@ -13,6 +13,13 @@ struct Householder {
   static constexpr T kNegligible =
       std::numeric_limits<T>::min() / std::numeric_limits<T>::epsilon() / std::numeric_limits<T>::epsilon();
 
+  // A reflector does not depend on its column's scale, so a tiny column keeps its digits if it is first
+  // multiplied by this power of two. It is 1 for any other.
+  static T boost(T alpha, T tail_squares) {
+    const bool is_tiny = alpha * alpha + tail_squares < kNegligible;
+    return is_tiny ? std::ldexp(T{1}, std::numeric_limits<T>::max_exponent * 3 / 4) : 1;
+  }
+
   T beta;
   T head = 0;
   T tau = 0;

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "blocked/dispatch.h"
+#include "simd/dispatch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "blocked/multiply.cpp"
@@ -108,12 +108,14 @@ HWY_INLINE void multiply_block(const Block<T>& block) {
     }
   }
   if constexpr (kLanes > kPanel) {
-    if (column < columns) multiply_columns<tile_rows(1), 1>(hn::CappedTag<T, kPanel>(), block, block.top, column);
+    if (column < columns)
+      multiply_columns<tile_rows(1), 1>(hn::CappedTag<T, kPanel>(), block, block.top, column);
   }
 }
 
 template <class T>
-void multiply(Update update, const Matrix<const T>& a, Shape shape, const Matrix<const T>& b, const Matrix<T>& c) {
+void multiply(Update update, const Matrix<const T>& a, Shape shape, const Matrix<const T>& b,
+              const Matrix<T>& c) {
   const int64_t depth = b.rows <= kBlockDepth ? b.rows : ceil_div(b.rows, ceil_div(b.rows, kBlockDepth));
   int64_t begin = 0;
   do {

@@ -26,6 +26,9 @@ constexpr int64_t strip_width(int64_t columns) {
   return columns < kLeastColumnsForWideStrips ? kNarrowStrip : kWideStrip;
 }
 
+// Each strip waits for the one before it, so a thread is worth having only for every few of them.
+constexpr int64_t threads_for_strips(int64_t columns) { return ceil_div(columns, 2 * strip_width(columns)); }
+
 // Each strip is a padded matrix of its own, so it is contiguous.
 template <class T>
 class Strips {

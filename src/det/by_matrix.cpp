@@ -4,6 +4,7 @@
 #include "blocked/copy.h"
 #include "blocked/schedule.h"
 #include "blocked/screen.h"
+#include "blocked/strips.h"
 #include "det/blocked_lu.h"
 #include "det/job.h"
 #include "det/pivots-inl.h"
@@ -49,8 +50,8 @@ void run(const DetJob<T>& job) {
     product.negate_if(sign < 0);
     for (int64_t j = 0; j < n; ++j) product.multiply(diagonal[j]);
     // Partial pivoting can double the entries at every step.
-const bool has_overflowed = std::isinf(largest_power(diagonal, n));
-if (has_overflowed || (product.has_tiny_pivot() && scalar::has_tiny_entries(job.a[i], scale))) {
+    const bool has_overflowed = std::isinf(largest_power(diagonal, n));
+    if (has_overflowed || (product.has_tiny_pivot() && scalar::has_tiny_entries(job.a[i], scale))) {
       det_in_wide_range(job, i);
       continue;
     }
@@ -69,7 +70,8 @@ Kernel<DetJob<T>> det_by_matrix(const Context& context, const BatchShape& proble
   const double nanoseconds = lu_nanoseconds<T>(problem.rows);
   if (context.demands_lapack(problem.rows))
     return {run<T, lapack_pivots<T>>, {kLapackSlowdown * nanoseconds}};
-  return {run<T, lu_pivots<T>>, choose_schedule(context, problem.count, nanoseconds)};
+  return {run<T, lu_pivots<T>>,
+          choose_schedule(context, problem.count, nanoseconds, threads_for_strips(problem.rows))};
 }
 
 template Kernel<DetJob<float>> det_by_matrix(const Context&, const BatchShape&);

@@ -4,8 +4,7 @@
 #include <algorithm>
 #include <bit>
 
-
-#include "blocked/dispatch.h"
+#include "simd/dispatch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "det/panel.cpp"
@@ -36,7 +35,8 @@ class PivotSearch {
 
   // Every lane holds the next row's entry.
   HWY_INLINE void offer(Vector entry) {
-    const auto magnitude = hn::And(hn::BitCast(BitsTag(), entry), hn::Set(BitsTag(), ~Bits{0} >> 1 & ~row_bits_));
+    const auto magnitude =
+        hn::And(hn::BitCast(BitsTag(), entry), hn::Set(BitsTag(), ~Bits{0} >> 1 & ~row_bits_));
     best_ = hn::Max(best_, hn::BitCast(PanelTag<T>(), hn::Or(magnitude, rows_below_)));
     rows_below_ = hn::Sub(rows_below_, hn::Set(BitsTag(), 1));
   }
@@ -71,7 +71,7 @@ void exchange_rows(const Matrix<T>& matrix, const int64_t* pivots, int64_t count
 template <class T>
 HWY_INLINE int64_t eliminate_column(const Matrix<T>& panel, int64_t j, PanelRow<T> u, T u_next, T inverse) {
   using Row = PanelRow<T>;
-  
+
   u.multiply(Row::ones_after(j));
   PivotSearch<T> search(j + 1, panel.rows);
   for (int64_t i = j + 1; i < panel.rows; ++i) {

@@ -93,3 +93,8 @@ Admission::~Admission() {
 }
 
 }  // namespace sheaf::lapack
+
+// The linker's --wrap sends the private OpenBLAS here for OPENBLAS_NUM_THREADS. At 1 it starts no pool, which
+// would spin on loading and hold a buffer for each CPU.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
+extern "C" int __wrap_openblas_num_threads_env() { return 1; }

@@ -10,6 +10,7 @@
 
 #include "blocked/copy.h"
 #include "blocked/multiply.h"
+#include "qr/thin.h"
 
 namespace sheaf::blocked {
 namespace {
@@ -23,8 +24,13 @@ constexpr int64_t kLeastLeaves = 4;
 
 template <class T>
 int64_t leaves_for(int64_t rows, int64_t columns) {
-  const int64_t row_bytes = padded_stride<T>(columns) * sizeof(T);
+  const int64_t row_bytes = columns * sizeof(T);
   return rows / std::max(kLeafBytes / row_bytes, kLeastLeafAspect * columns);
+}
+
+template <class T>
+bool goes_by_leaves(int64_t rows, int64_t columns, int64_t q_columns) {
+  return q_columns <= columns && leaves_for<T>(rows, columns) >= kLeastLeaves;
 }
 
 // a = a x, for a square x.
@@ -45,6 +51,19 @@ void multiply_in_place(const Matrix<T>& a, const Input<T>& x) {
 }
 
 template <class T>
+void direct_qr(const Input<T>& a, Rescale<T> rescale, const Matrix<T>& q, const Matrix<T>& r, int threads,
+               FunctionRef<Matrix<T>()> corner) {
+  if (a.columns <= kMostThinColumns && a.rows >= a.columns && (!q || q.columns == a.columns)) {
+    return thin_qr(a, rescale, q, r, corner);
+  }
+  Scratch scratch;
+  Reflectors<T> reflectors(scratch, a.rows, std::min(a.rows, a.columns), threads);
+  reflectors.factor(a, rescale, r);
+  const Matrix<T> x = corner();
+  if (q) reflectors.multiply(x, q);
+}
+
+template <class T>
 void tall_qr(const Input<T>& a, Rescale<T> rescale, const Matrix<T>& q, const Matrix<T>& r, int threads,
              FunctionRef<Matrix<T>()> corner) {
   const int64_t n = a.columns;
@@ -60,10 +79,8 @@ void tall_qr(const Input<T>& a, Rescale<T> rescale, const Matrix<T>& q, const Ma
   copy(row_range(a, 0, n), rescale.down, row_range(stack, 0, n));
   parallel_for(threads, leaves, [&](int64_t leaf) {
     const Input<T> rows = leaf_of(a, leaf);
-    Scratch leaf_scratch;
-    Reflectors<T> reflectors(leaf_scratch, rows.rows, n, 1);
-    reflectors.factor(rows, {.down = rescale.down}, square_of(leaf));
-    if (q) reflectors.multiply({}, leaf_of(q, leaf));
+    direct_qr<T>(rows, {.down = rescale.down}, q ? leaf_of(q, leaf) : q, square_of(leaf), 1,
+                 [] { return Matrix<T>{}; });
   });
 
   qr<T>(stack, {.up = rescale.up}, q ? stack : Matrix<T>{}, r, threads, corner);
@@ -84,20 +101,24 @@ double qr_flops(int64_t rows, int64_t columns, int64_t q_columns) {
   return reflecting(columns) + (q_columns > 0 ? reflecting(q_columns) : 0);
 }
 
+template <class T>
+int64_t qr_threads(int64_t rows, int64_t columns, int64_t q_columns) {
+  if (goes_by_leaves<T>(rows, columns, q_columns)) return leaves_for<T>(rows, columns);
+  return threads_for_strips(std::max(columns, q_columns));
+}
+
 // `q` may be `a` itself.
 template <class T>
 void qr(const Input<T>& a, Rescale<T> rescale, const Matrix<T>& q, const Matrix<T>& r, int threads,
         FunctionRef<Matrix<T>()> corner) {
-  if (leaves_for<T>(a.rows, a.columns) >= kLeastLeaves && (!q || q.columns == a.columns)) {
+  if (goes_by_leaves<T>(a.rows, a.columns, q ? q.columns : 0)) {
     return tall_qr(a, rescale, q, r, threads, corner);
   }
-  Scratch scratch;
-  Reflectors<T> reflectors(scratch, a.rows, std::min(a.rows, a.columns), threads);
-  reflectors.factor(a, rescale, r);
-  const Matrix<T> x = corner();
-  if (q) reflectors.multiply(x, q);
+  direct_qr(a, rescale, q, r, threads, corner);
 }
 
+template decltype(qr_threads<float>) qr_threads<float>;
+template decltype(qr_threads<double>) qr_threads<double>;
 template decltype(qr<float>) qr<float>;
 template decltype(qr<double>) qr<double>;
 

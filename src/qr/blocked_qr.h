@@ -12,6 +12,10 @@ namespace sheaf::blocked {
 // The flops of factoring, and of forming `q_columns` columns of Q.
 double qr_flops(int64_t rows, int64_t columns, int64_t q_columns);
 
+// The most threads that `qr` can keep busy.
+template <class T>
+int64_t qr_threads(int64_t rows, int64_t columns, int64_t q_columns);
+
 // Factors `a` into `r`, and then calls `corner`, which may return a square matrix X of order min(m, n).
 // Stores Q, with its leading columns multiplied by X, if `q` is present.
 template <class T>

@@ -101,7 +101,8 @@ Kernel<QrJob<T>> qr_by_matrix(const Context& context, const QrProblem& problem) 
   if (problem.pivoted || context.demands_lapack(std::min(problem.rows, problem.columns))) {
     return {run<T, qr_by_lapack<T>>, {kLapackSlowdown * nanoseconds}};
   }
-  return {run<T, qr_by_blocks<T>>, choose_schedule(context, problem.count, nanoseconds)};
+  const int64_t most_inside = qr_threads<T>(problem.rows, problem.columns, problem.q_columns);
+  return {run<T, qr_by_blocks<T>>, choose_schedule(context, problem.count, nanoseconds, most_inside)};
 }
 
 template Kernel<QrJob<float>> qr_by_matrix(const Context&, const QrProblem&);

@@ -2,11 +2,8 @@
 // the others give w = tau vᵀA. One pass over the rows subtracts v w and sums the next step's dot products.
 #include "qr/panel.h"
 
-#include <cmath>
-#include <limits>
-
-#include "blocked/dispatch.h"
 #include "blocked/householder.h"
+#include "simd/dispatch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "qr/panel.cpp"
@@ -71,15 +68,12 @@ HWY_INLINE void reflect_rest(const Matrix<T>& panel, int64_t j, const Householde
 
 template <class T>
 void reflect_panel(const Matrix<T>& columns, T* heads, T* taus) {
-  constexpr int kBoostExponent = std::numeric_limits<T>::max_exponent * 3 / 4;
   const Matrix<T> panel = columns;  // a copy, which the stores cannot alias
   T dots[kPanel];
   dot_tail(panel, 0, dots);
   for (int64_t j = 0; j < panel.columns; ++j) {
-    // A reflector does not depend on its column's scale, so a tiny column can keep all its digits.
-    T boost = 1;
-    if (panel(j, j) * panel(j, j) + dots[j] < Householder<T>::kNegligible) {
-      boost = std::ldexp(T{1}, kBoostExponent);
+    const T boost = Householder<T>::boost(panel(j, j), dots[j]);
+    if (boost != 1) {
       for (int64_t i = j; i < panel.rows; ++i) panel(i, j) *= boost;
       dot_tail(panel, j, dots);
     }

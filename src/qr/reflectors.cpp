@@ -120,15 +120,15 @@ void Reflectors<T>::factor_strip(int64_t strip, T up, const Matrix<T>& r) {
 template <class T>
 void Reflectors<T>::reflect_remainder(const Input<T>& a, Rescale<T> rescale, const Matrix<T>& r) const {
   const int64_t width = kWideStrip * std::max<int64_t>(kRemainderBytes / (kWideStrip * rows_ * sizeof(T)), 1);
-  parallel_for(threads_, ceil_div(a.columns, width), [&](int64_t index) {
-    const Input<T> source = column_range(a, index * width, (index + 1) * width);
+  for_each_range(threads_, a.columns, width, [&](int64_t begin, int64_t end) {
+    const Input<T> source = column_range(a, begin, end);
     Scratch scratch;
     const Matrix<T> c = take_padded<T>(scratch, rows_, source.columns);
     const Matrix<T> work = take_padded<T>(scratch, 2 * strips_.width(), source.columns);
     load(source, rescale.down, c);
     for (int64_t strip = 0; strip < strips_.count(); ++strip)
       apply(strip, Side::kQTransposed, c, rows_, work);
-    copy(c, rescale.up, column_range(r, index * width, (index + 1) * width));
+    copy(c, rescale.up, column_range(r, begin, end));
   });
 }
 
@@ -156,7 +156,7 @@ void Reflectors<T>::factor(const Input<T>& a, Rescale<T> rescale, const Matrix<T
 
 template <class T>
 void Reflectors<T>::adopt(const Input<T>& lower, const T* taus) {
-  parallel_for(threads_, strips_.count(), [&](int64_t strip) {
+  for_each_range(threads_, strips_.count(), 1, [&](int64_t strip, int64_t /*end*/) {
     const int64_t top = strips_.first_column(strip);
     const Matrix<T> v = vectors(strip);
     load(lower.block(top, top, v.rows, v.columns), 1, v);
@@ -172,7 +172,7 @@ void Reflectors<T>::multiply(const Input<T>& corner, const Matrix<T>& result) co
   const int64_t width = strip_width(count_);
   const int64_t blocks = ceil_div(result.columns, width);
   // Later columns of the identity meet more reflectors, so they start first.
-  parallel_for(threads_, blocks, [&](int64_t countdown) {
+  for_each_range(threads_, blocks, 1, [&](int64_t countdown, int64_t /*end*/) {
     const int64_t first = (blocks - 1 - countdown) * width;
     const int64_t end = std::min(first + width, result.columns);
     Scratch scratch;

@@ -8,9 +8,9 @@
 
 #include <algorithm>
 
-#include "blocked/dispatch.h"
 #include "blocked/householder.h"
 #include "core/threads.h"
+#include "simd/dispatch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "svd/bidiagonalize.cpp"

@@ -15,8 +15,8 @@ namespace sheaf {
 namespace {
 using namespace blocked;  // NOLINT(google-build-using-namespace)
 
-// The bidiagonal problem is bound by the latency of divisions and roots, about n² of them.
-constexpr double kNanosecondsPerSquaredOrder = 20;
+// The secular equations take some n² divisions.
+constexpr double kNanosecondsPerSquaredOrder = 15;
 
 template <class T>
 double svd_nanoseconds(int64_t m, int64_t n, int64_t u_columns) {
@@ -97,13 +97,14 @@ void run(const SvdJob<T>& job) {
 template <class T>
 Kernel<SvdJob<T>> svd_by_matrix(const Context& context, const SvdProblem& problem) {
   lapack::check_svd_size(problem.rows, problem.columns, vectors_for(problem.vectors, problem.full));
-  const int64_t u_columns = problem.full ? problem.rows : problem.columns;
-  const double nanoseconds =
-      svd_nanoseconds<T>(problem.rows, problem.columns, problem.vectors ? u_columns : 0);
+  const int64_t width = problem.full ? problem.rows : problem.columns;
+  const int64_t u_columns = problem.vectors ? width : 0;
+  const double nanoseconds = svd_nanoseconds<T>(problem.rows, problem.columns, u_columns);
   if (context.demands_lapack(problem.columns)) {
     return {run<T, svd_by_lapack<T, lapack::Routines<T>::gesdd>>, {kLapackSlowdown * nanoseconds}};
   }
-  return {run<T, svd<T>>, choose_schedule(context, problem.count, nanoseconds)};
+  const int64_t most_inside = qr_threads<T>(problem.rows, problem.columns, u_columns);
+  return {run<T, svd<T>>, choose_schedule(context, problem.count, nanoseconds, most_inside)};
 }
 
 template <class T>

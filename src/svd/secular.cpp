@@ -5,7 +5,7 @@
 #include <cmath>
 #include <limits>
 
-#include "blocked/dispatch.h"
+#include "simd/dispatch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "svd/secular.cpp"

@@ -1,0 +1,147 @@
+// Owned matrices, hard inputs, and errors in units of epsilon.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <random>
+#include <utility>
+#include <vector>
+
+#include "batch/stack.h"
+
+namespace sheaf::test {
+
+// Holds the product of any two entries.
+using Exact = long double;
+
+template <class T>
+constexpr double kEpsilon = std::numeric_limits<T>::epsilon();
+
+// Entries start as NaN, so one that a kernel does not write shows.
+template <class T>
+struct Dense {
+  int64_t rows = 0, columns = 0;
+  bool is_column_major = false;
+  std::vector<T> entries = std::vector<T>(rows * columns, std::numeric_limits<T>::quiet_NaN());
+
+  Stack<T> out() { return {entries.empty() ? nullptr : entries.data(), 0, rows, columns, is_column_major}; }
+  Stack<const T> in() const { return {entries.data(), 0, rows, columns, is_column_major}; }
+  int64_t index(int64_t i, int64_t j) const { return is_column_major ? j * rows + i : i * columns + j; }
+  T& operator()(int64_t i, int64_t j) { return entries[index(i, j)]; }
+  T operator()(int64_t i, int64_t j) const { return entries[index(i, j)]; }
+
+  Dense in_order(bool column_major) const {
+    Dense copy{rows, columns, column_major};
+    for (int64_t i = 0; i < rows; ++i) {
+      for (int64_t j = 0; j < columns; ++j) copy(i, j) = (*this)(i, j);
+    }
+    return copy;
+  }
+  bool is_all_nan() const {
+    return std::all_of(entries.begin(), entries.end(), [](T x) { return std::isnan(x); });
+  }
+  bool operator==(const Dense& other) const { return entries == other.in_order(is_column_major).entries; }
+};
+
+// clang-format off
+enum class Family {
+  kNormal, kHuge, kTiny, kZero, kOnes, kIdentity, kNearIdentity, kUpper, kSparse, kRankThree, kGradedRows,
+  kGradedColumns, kHilbert, kKahan, kGluedBidiagonal, kGradedBidiagonal, kCount
+};
+// clang-format on
+
+template <class T>
+Dense<T> make_matrix(Family family, int64_t rows, int64_t columns, uint32_t seed = 1) {
+  using Limits = std::numeric_limits<T>;
+  std::mt19937 random(seed);
+  std::normal_distribution<double> gauss;
+  const auto normal = [&] { return gauss(random); };
+  const auto fade = [](double share) { return std::pow(Limits::min(), share); };
+  const double phase = normal();
+  const auto entry = [&](int64_t row, int64_t column) -> double {
+    const auto i = static_cast<double>(row);
+    const auto j = static_cast<double>(column);
+    const bool in_band = row == column || row + 1 == column;
+    switch (family) {  // clang-format off
+      case Family::kHuge:          return normal() * (Limits::max() / 8 / static_cast<double>(rows + columns));
+      case Family::kTiny:          return normal() * Limits::min() * 64;
+      case Family::kZero:          return 0;
+      case Family::kOnes:          return 1;
+      case Family::kIdentity:      return row == column ? 1 : 0;
+      case Family::kNearIdentity:  return (row == column ? 1 : 0) + normal() * kEpsilon<T> * std::exp(3 * phase);
+      case Family::kUpper:         return row <= column ? normal() : 0;
+      case Family::kSparse:        return std::trunc(normal() / 2);
+      case Family::kRankThree:     return std::sin(i + phase * j) + 1;
+      case Family::kGradedRows:    return normal() * fade(i / static_cast<double>(rows));
+      case Family::kGradedColumns: return normal() * fade(1 - (j + 1) / static_cast<double>(columns));
+      case Family::kHilbert:       return 1 / (i + j + 1);
+      case Family::kKahan:         return row > column ? 0 : std::pow(0.93, i) * (row == column ? 1 : -0.36);
+      case Family::kGluedBidiagonal:
+        if (row == column) return std::abs(std::fmod(i, 7) - 3);
+        return !in_band ? 0 : column % 7 != 0 ? 1 : std::sqrt(kEpsilon<T>) * std::exp(4 * phase);
+      case Family::kGradedBidiagonal: return in_band ? normal() * std::pow(kEpsilon<T>, std::abs(normal()) / 2) : 0;
+      default:                     return normal();
+    }  // clang-format on
+  };
+  Dense<T> a{rows, columns};
+  for (int64_t i = 0; i < rows; ++i) {
+    for (int64_t j = 0; j < columns; ++j) a(i, j) = static_cast<T>(entry(i, j));
+  }
+  return a;
+}
+
+// The bound that the library promises, for matrices of this shape.
+template <class T>
+double bound_for(const Dense<T>& a) {
+  return 8 * static_cast<double>(std::max<int64_t>({a.rows, a.columns, 16}));
+}
+
+// ‖A - X Y‖ / ‖A‖, where `right(l, j)` gives the first `inner` rows of Y.
+template <class T, class Right>
+double residual(const Dense<T>& a, const Dense<T>& left, int64_t inner, const Right& right) {
+  Exact error = 0;
+  Exact norm = 0;
+  for (int64_t i = 0; i < a.rows; ++i) {
+    for (int64_t j = 0; j < a.columns; ++j) {
+      Exact difference = a(i, j);
+      norm += difference * difference;
+      for (int64_t l = 0; l < inner; ++l) difference -= Exact{left(i, l)} * right(l, j);
+      error += difference * difference;
+    }
+  }
+  return error == 0 ? 0 : static_cast<double>(std::sqrt(error / norm)) / kEpsilon<T>;
+}
+
+// The largest entry of QᵀQ - I, or NaN.
+template <class T>
+double orthogonality(const Dense<T>& q) {
+  const Dense<T> by_columns = q.in_order(true);
+  Exact worst = 0;
+  for (int64_t i = 0; i < q.columns; ++i) {
+    for (int64_t j = 0; j <= i; ++j) {
+      Exact dot = i == j ? -1 : 0;
+      for (int64_t l = 0; l < q.rows; ++l) dot += Exact{by_columns(l, i)} * by_columns(l, j);
+      if (std::isnan(dot) || std::abs(dot) > worst) worst = std::abs(dot);
+    }
+  }
+  return static_cast<double>(worst) / kEpsilon<T>;
+}
+
+// The largest difference of entries, relative to the largest entry of `want`.
+template <class T>
+double distance(const Dense<T>& got, const Dense<T>& want) {
+  Exact worst = 0;
+  Exact largest = 0;
+  for (int64_t i = 0; i < want.rows; ++i) {
+    for (int64_t j = 0; j < want.columns; ++j) {
+      const Exact difference = std::abs(Exact{got(i, j)} - want(i, j));
+      if (std::isnan(difference) || difference > worst) worst = difference;
+      largest = std::max<Exact>(largest, std::abs(want(i, j)));
+    }
+  }
+  return worst == 0 ? 0 : static_cast<double>(worst / largest) / kEpsilon<T>;
+}
+
+}  // namespace sheaf::test
