@@ -62,15 +62,6 @@ target_link_libraries(sheaf_lapack INTERFACE
 
 # The tests link these objects too, to reach what libsheaf hides.
 file(GLOB sources CONFIGURE_DEPENDS src/*/*.cpp capi/*.cpp)
-# An entry point is built once the code behind it exists.
-foreach(operation qr det svd quantile)
-  if(NOT EXISTS ${PROJECT_SOURCE_DIR}/src/${operation}/${operation}.cpp)
-    list(REMOVE_ITEM sources ${PROJECT_SOURCE_DIR}/capi/${operation}.cpp)
-  endif()
-endforeach()
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/src/simd/target.h OR NOT EXISTS ${PROJECT_SOURCE_DIR}/src/lapack/blas_info.h)
-  list(REMOVE_ITEM sources ${PROJECT_SOURCE_DIR}/capi/library.cpp)
-endif()
 add_library(sheaf_objects OBJECT ${sources})
 set_target_properties(sheaf_objects PROPERTIES POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(sheaf_objects PUBLIC include src)
@@ -95,7 +86,10 @@ set_target_properties(sheaf PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PR
   LINK_DEPENDS ${PROJECT_SOURCE_DIR}/capi/sheaf.map)
 # nodelete: worker threads outlive a dlclose, so their code must stay mapped.
 target_link_options(sheaf PRIVATE
-  LINKER:--version-script=${PROJECT_SOURCE_DIR}/capi/sheaf.map LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
+  LINKER:--version-script=${PROJECT_SOURCE_DIR}/capi/sheaf.map LINKER:--exclude-libs,ALL LINKER:-z,nodelete
+  $<$<NOT:$<CONFIG:Sanitize>>:LINKER:--no-undefined>)
+# src/lapack/admission.cpp answers for OpenBLAS's environment, so that the private copy starts no threads.
+target_link_options(sheaf_objects INTERFACE LINKER:--wrap=openblas_num_threads_env)
 
 include(pkgconfig/install.cmake)
 if(SHEAF_TESTS)
