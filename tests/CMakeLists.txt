@@ -24,3 +24,48 @@ foreach(folder IN LISTS folders)
   endif()
   add_test(NAME ${folder} COMMAND test_${folder})
 endforeach()
+
+add_executable(test_c c/known_values.c)
+set_target_properties(test_c PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+target_compile_options(test_c PRIVATE -Wpedantic)
+target_link_libraries(test_c PRIVATE sheaf)
+add_test(NAME c COMMAND test_c)
+
+# Each host is a process of its own. This one has the system's shared OpenBLAS, as NumPy or Julia would.
+find_library(SHEAF_OPENBLAS_SHARED openblas PATH_SUFFIXES openblas-pthread)
+add_executable(host hosts/host.cpp)
+target_include_directories(host PRIVATE .)
+target_include_directories(host SYSTEM PRIVATE ${SHEAF_OPENBLAS_INCLUDE})
+target_compile_options(host PRIVATE -O1)
+target_link_libraries(host PRIVATE sheaf ${SHEAF_OPENBLAS_SHARED} Threads::Threads)
+foreach(scenario many_callers fork exit own_openblas float_mode one_cpu address_cap)
+  add_test(NAME host_${scenario} COMMAND host ${scenario})
+endforeach()
+add_executable(plugin_host hosts/plugin_host.c)
+target_include_directories(plugin_host PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(plugin_host PRIVATE SHARED_BLAS=$<BOOL:${SHEAF_SHARED_BLAS}>)
+target_link_libraries(plugin_host PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
+add_test(NAME host_dlclose COMMAND plugin_host $<TARGET_FILE:sheaf>)
+
+set_tests_properties(core host_many_callers PROPERTIES LABELS concurrent)
+# The sanitizers reserve more address space than the cap allows, and their allocator does not survive a fork.
+set_tests_properties(host_address_cap host_fork PROPERTIES LABELS unsanitized)
+
+if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
+  add_executable(fuzz_calls fuzz/calls.cpp fuzz/draw.cpp fuzz/matrices.cpp fuzz/quantiles.cpp)
+  target_include_directories(fuzz_calls PRIVATE .)
+  target_link_libraries(fuzz_calls PRIVATE sheaf_objects -fsanitize=fuzzer)
+endif()
+
+# Scripts that use an installed sheaf. Those in a group need more tools, and run only with `ctest -C <group>`.
+add_test(NAME examples COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/examples.sh ${PROJECT_BINARY_DIR})
+set_tests_properties(examples PROPERTIES LABELS unsanitized)
+function(add_script_group group)
+  foreach(script IN LISTS ARGN)
+    add_test(NAME ${script} CONFIGURATIONS ${group}
+      COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/${script}.sh ${PROJECT_BINARY_DIR})
+    set_tests_properties(${script} PROPERTIES LABELS ${group})
+  endforeach()
+endfunction()
+add_script_group(package fetch_content archives abi mpi)
+add_script_group(bindings julia rust go declarations)

@@ -1,0 +1,149 @@
+// Inputs and outputs touch a forbidden page at one end, so a SIMD load or store past them is a crash.
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstring>
+
+#include "support/catch.h"
+#include "support/operations.h"
+#include "support/simd_targets.h"
+
+namespace sheaf::test {
+namespace {
+
+class GuardedMemory {
+ public:
+  GuardedMemory() {
+    void* mapping = mmap(nullptr, kBytes + 2 * page_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    REQUIRE(mapping != MAP_FAILED);
+    begin_ = static_cast<char*>(mapping) + page_;
+    REQUIRE(mprotect(begin_, kBytes, PROT_READ | PROT_WRITE) == 0);
+  }
+  GuardedMemory(const GuardedMemory&) = delete;
+  GuardedMemory& operator=(const GuardedMemory&) = delete;
+  ~GuardedMemory() { munmap(begin_ - page_, kBytes + 2 * page_); }
+
+  char* place(int64_t bytes, bool at_end) const { return at_end ? begin_ + kBytes - bytes : begin_; }
+
+ private:
+  static constexpr int64_t kBytes = 16 << 20;
+
+  int64_t page_ = sysconf(_SC_PAGESIZE);
+  char* begin_;
+};
+
+enum class Order { kRowMajor, kMatricesTransposed, kColumnMajor };
+
+// A tensor with the shape and dtype of `model`, against a guard page.
+class GuardedTensor {
+ public:
+  GuardedTensor(const GuardedMemory& memory, const sheaf_tensor* model, Order order, bool at_end)
+      : shape_(sheaf_tensor_shape(model), sheaf_tensor_shape(model) + sheaf_tensor_rank(model)),
+        strides_(shape_.size()),
+        bytes_(bytes_per_element(sheaf_tensor_dtype(model))) {
+    const int rank = static_cast<int>(shape_.size());
+    for (int64_t i = 0, stride = 1; i < rank; ++i) {
+      const bool swapped = order == Order::kMatricesTransposed && rank >= 2 && i < 2;
+      const int64_t axis = order == Order::kColumnMajor ? i : rank - 1 - (swapped ? 1 - i : i);
+      strides_[axis] = stride;
+      stride *= shape_[axis];
+    }
+    tensor_ = TensorHandle(memory.place(sheaf_tensor_size(model) * bytes_, at_end), sheaf_tensor_dtype(model),
+                           shape_, strides_);
+  }
+
+  sheaf_tensor* handle() const { return tensor_; }
+
+  void fill(const TensorHandle& dense) const {
+    for (int64_t i = 0; i < tensor_.size(); ++i)
+      std::memcpy(element(i), dense.data<char>() + i * bytes_, bytes_);
+  }
+
+  void append_to(std::string& bits) const {
+    for (int64_t i = 0; i < tensor_.size(); ++i) bits.append(element(i), bytes_);
+  }
+
+ private:
+  char* element(int64_t index) const {
+    int64_t offset = 0;
+    for (size_t axis = shape_.size(); axis-- > 0; index /= shape_[axis])
+      offset += index % shape_[axis] * strides_[axis];
+    return tensor_.data<char>() + offset * bytes_;
+  }
+
+  Shape shape_;
+  Shape strides_;
+  int64_t bytes_;
+  TensorHandle tensor_;
+};
+
+void check_against_guards(const Job& job, sheaf_dtype dtype, bool same_bits) {
+  static const GuardedMemory memory[1 + kMostOutputs];
+  const TensorHandle dense = positive_tensor(dtype, job.shape);
+  const ContextHandle context(0, job.lapack_threshold);
+  const Results expected(job.operation, context, dense);
+  for (const auto& [order, at_end] : {std::pair(Order::kRowMajor, true),
+                                      {Order::kRowMajor, false},
+                                      {Order::kMatricesTransposed, true},
+                                      {Order::kColumnMajor, true}}) {
+    INFO(job.name() << ", dtype " << dtype << ", order " << static_cast<int>(order) << ", at end " << at_end);
+    const GuardedTensor input(memory[kMostOutputs], dense, order, at_end);
+    input.fill(dense);
+    std::vector<GuardedTensor> outputs;
+    sheaf_tensor* handles[kMostOutputs] = {};
+    for (int i = 0; i < kMostOutputs && expected[i] != nullptr; ++i) {
+      handles[i] = outputs.emplace_back(memory[i], expected[i], order, at_end).handle();
+    }
+    REQUIRE(job.operation.into(context, input.handle(), handles) == SHEAF_OK);
+    if (!same_bits) continue;
+    std::string bits;
+    for (const GuardedTensor& output : outputs) output.append_to(bits);
+    REQUIRE((bits == expected.bits()));
+  }
+}
+
+// One more than the most lanes in a tile.
+constexpr int64_t kLongestBatch = 33;
+
+}  // namespace
+
+TEST_CASE("no remainder of a batch of matrices reaches past its elements") {
+  for_each_simd_target([] {
+    for (const Operation& operation : {kQr, kPivotedQr, kDet, kSlogdet, kSvd}) {
+      for (const auto& [m, n] : {std::pair(1, 1), {2, 2}, {3, 3}, {4, 4}, {5, 5}, {7, 3}, {2, 5}, {9, 9}}) {
+        if (m != n && operation.input == Operation::Input::kSquares) continue;
+        for (const sheaf_dtype dtype : {SHEAF_F32, SHEAF_F64, SHEAF_F16}) {
+          for (int64_t count = 1; count <= kLongestBatch; ++count)
+            check_against_guards({operation, {count, m, n}}, dtype, true);
+        }
+      }
+    }
+  });
+}
+
+TEST_CASE("no remainder of a batch of slices, or of a slice, reaches past its elements") {
+  for_each_simd_target([] {
+    for (const Operation& operation : {kLastAxisQuantile, kFirstAxisQuantile, kWeightedQuantile}) {
+      for (const sheaf_dtype dtype : {SHEAF_F32, SHEAF_F64, SHEAF_BF16, SHEAF_U8, SHEAF_I16, SHEAF_I64}) {
+        for (int64_t count = 1; count <= kLongestBatch; ++count) {
+          for (const Shape& shape :
+               {Shape{count, 5}, {5, count}, {count, 70}, {70, count}, {1, 3000 + count}}) {
+            check_against_guards({operation, shape}, dtype, true);
+          }
+        }
+      }
+    }
+  });
+}
+
+TEST_CASE("no other path reaches past its elements") {
+  for (Job job : jobs_on_every_path()) {
+    for (int64_t& extent : job.shape) extent |= 1;
+    const bool same_bits = job.operation.input == Operation::Input::kSlices ||
+                           std::max(job.shape.end()[-1], job.shape.end()[-2]) <= 64;
+    for (const sheaf_dtype dtype : {SHEAF_F32, SHEAF_F64, SHEAF_F16})
+      check_against_guards(job, dtype, same_bits);
+  }
+}
+
+}  // namespace sheaf::test
