@@ -1,0 +1,3 @@
+module sheaf
+
+go 1.21

@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# The library keeps every function and constant of the baseline in capi/abi, and exports nothing else.
+# `abi.sh BUILD record` writes the baseline anew.
+source "$(dirname "$0")/common.sh"
+library=$build/libsheaf.so
+baseline=$root/capi/abi
+
+describe() {
+  abidw --headers-dir "$root/include" --drop-private-types --exported-interfaces-only --no-architecture \
+    --no-corpus-path --no-comp-dir-path --no-show-locs --no-elf-needed --short-locs --type-id-style hash "$library"
+}
+constants() { cc -E -dM "$root/include/sheaf/sheaf.h" | grep -E '^#define SHEAF_\w+ \S' | sort; }
+keeps() { abidiff --no-added-syms "$1" now.abi; }
+
+if [[ ${2:-} == record ]]; then
+  describe >"$baseline/libsheaf.abi"
+  constants >"$baseline/constants.txt"
+fi
+
+describe >now.abi
+keeps "$baseline/libsheaf.abi"
+constants >now.txt
+if grep -vxFf now.txt "$baseline/constants.txt"; then echo 'These constants are changed or gone.'; exit 1; fi
+if nm -D --defined-only "$library" | grep -vE ' (T sheaf_\w+@@|A )SHEAF_1\.[0-9]+$'; then exit 1; fi
+readelf -d "$library" | grep -F 'soname: [libsheaf.so.1]'
+
+# The comparison can fail: it must object to a baseline in which a function lacks a parameter.
+sed "/<function-decl name='sheaf_det'/,/<\/function-decl>/{/name='flags'/d}" "$baseline/libsheaf.abi" >changed.abi
+if keeps changed.abi; then echo 'abidiff missed a changed signature.'; exit 1; fi
