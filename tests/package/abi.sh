@@ -18,12 +18,17 @@ if [[ ${2:-} == record ]]; then
 fi
 
 describe >now.abi
+[[ $(grep -c '<function-decl.* elf-symbol-id' now.abi) == $(grep -c '<elf-symbol ' now.abi) ]] # all have signatures
 keeps "$baseline/libsheaf.abi"
 constants >now.txt
 if grep -vxFf now.txt "$baseline/constants.txt"; then echo 'These constants are changed or gone.'; exit 1; fi
 if nm -D --defined-only "$library" | grep -vE ' (T sheaf_\w+@@|A )SHEAF_1\.[0-9]+$'; then exit 1; fi
 readelf -d "$library" | grep -F 'soname: [libsheaf.so.1]'
 
-# The comparison can fail: it must object to a baseline in which a function lacks a parameter.
+# The comparison can fail: it objects to a baseline in which a function lacks a parameter, but not to one
+# that lacks the function.
 sed "/<function-decl name='sheaf_det'/,/<\/function-decl>/{/name='flags'/d}" "$baseline/libsheaf.abi" >changed.abi
 if keeps changed.abi; then echo 'abidiff missed a changed signature.'; exit 1; fi
+sed "/<function-decl name='sheaf_det'/,/<\/function-decl>/d; /<elf-symbol name='sheaf_det'/d" \
+  "$baseline/libsheaf.abi" >older.abi
+keeps older.abi

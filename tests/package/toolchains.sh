@@ -9,7 +9,7 @@ source.debian.directory = "/usr/share/cargo/registry"
 END
 export CARGO_HOME=$work/.cargo CARGO_TARGET_DIR=$work/target
 
-export CC=cc CGO_ENABLED=1 GOPROXY=off GOTOOLCHAIN=local GOFLAGS=-trimpath
+export CC=cc CGO_ENABLED=1 GOPROXY=off GOTOOLCHAIN=local
 
 # Without any registry, Pkg would fetch one.
 mkdir -p depot/registries/Empty
