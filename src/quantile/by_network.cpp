@@ -1,6 +1,5 @@
 // Short slices: reads a block of them as keys, and sorts one in each lane.
 #include <algorithm>
-#include <bit>
 
 #include "core/integer.h"
 #include "core/scratch.h"
@@ -16,6 +15,11 @@ namespace {
 constexpr int64_t kBlockBytes = 16 << 10;
 // Slices that lie side by side are read this much of a row at a time, so that cache lines are used whole.
 constexpr int64_t kLeastRowBytes = 128;
+// A network costs the same for any number of q and is shared by the lanes, whereas selection pays for each q
+// and each slice. They break even at about this length for each lane and q.
+constexpr int64_t kLengthPerLaneAndQ = 64;
+// Beyond this, a tile outgrows the second-level cache.
+constexpr int64_t kLongestSlice = 16384;
 
 template <class Key>
 int64_t slices_per_block(const Job& job, int64_t lanes) {
@@ -68,7 +72,16 @@ void run(const Job& job) {
 
 }  // namespace
 
-bool suits_network(const Job& job) { return job.slices.length() <= 512; }
+bool suits_network(const Job& job) {
+  int64_t lanes = 0;
+  visit_key(job.slices.x.dtype(),
+            [&]<class Key>(std::type_identity<Key>) { lanes = kernels_for<Key>().lanes; });
+  // Idle lanes count twice, because a network's cost for each key falls only slowly with the length.
+  const int64_t busy = std::min(lanes, job.slices.count());
+  const int64_t longest =
+      kLengthPerLaneAndQ * (std::min(job.q_count(), kLongestSlice) + 1) * busy * busy / lanes;
+  return job.slices.length() <= std::min(longest, kLongestSlice);
+}
 
 void quantiles_by_network(const Job& job) {
   visit_key(job.slices.x.dtype(), [&]<class Key>(std::type_identity<Key>) { run<Key>(job); });

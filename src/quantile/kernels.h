@@ -96,6 +96,14 @@ constexpr int64_t kMostSiftedQ = 8;
 constexpr int64_t kMostCuts = 4 * kMostSiftedQ + 1;
 
 template <class Key>
+struct Sifting {
+  std::span<const Key> keys;            // padded with kHighest
+  std::span<const Cut<Key>> cuts;       // ascending
+  bool keeps_few;                       // so few that most runs of keys hold none
+  std::span<const std::byte> upcoming;  // memory to fetch into the cache meanwhile
+};
+
+template <class Key>
 struct Kernels {
   int64_t lanes;
   Codec<Key> (*codec)(sheaf_dtype dtype);
@@ -111,11 +119,11 @@ struct Kernels {
   void (*pick_by_network)(const Block<Key>& block, Key* tile, Positions& positions, const Picks<Key>& picks);
   // Returns its work: the keys that it has passed over, plus the comparisons of any sort.
   int64_t (*select)(const Selection<Key>& selection, int partitions_per_bit);
-  // Moves the keys up to `bound` to the front, and counts them. Needs more than kKeyPadding keys.
+  // Moves the keys up to `bound` to the front, and counts them. Needs at least kKeyPadding keys.
   int64_t (*partition)(std::span<Key> keys, Key bound);
   // Adds to up_to[i] the keys up to cuts[i].bound. Copies out, and counts, the keys that have an odd number
-  // of edges at or above them. The cuts ascend; the keys are padded with kHighest.
-  int64_t (*sift)(std::span<const Key> keys, std::span<const Cut<Key>> cuts, int64_t* up_to, Key* kept);
+  // of edges at or above them.
+  int64_t (*sift)(const Sifting<Key>& sifting, int64_t* up_to, Key* kept);
 };
 
 template <class Key>

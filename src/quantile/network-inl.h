@@ -25,6 +25,8 @@ HWY_BEFORE_NAMESPACE();
 namespace sheaf::quantiles::HWY_NAMESPACE {
 
 constexpr int kRunRows = 16;
+// With fewer rows for each q, most parts of the last merge are needed, and finding the others does not pay.
+constexpr int64_t kLeastPrunedRowsPerQ = 48;
 
 struct Network {
   std::array<int, 64> low{}, high{};
@@ -114,6 +116,25 @@ HWY_INLINE void merge_stages(Key* tile, int64_t size) {
   }
 }
 
+// Which rows of a tile will be read, in 64 equal segments.
+class NeededRows {
+ public:
+  explicit NeededRows(int64_t rows)
+      : shift_(std::max(std::countr_zero(static_cast<uint64_t>(rows)) - 6, 0)) {}
+
+  void add(int64_t first, int64_t last) { segments_ |= segments(first, last); }
+  bool any_of(int64_t first, int64_t last) const { return (segments_ & segments(first, last)) != 0; }
+
+ private:
+  uint64_t segments(int64_t first, int64_t last) const {
+    constexpr uint64_t kAll = ~uint64_t{0};
+    return kAll << (first >> shift_) & kAll >> (63 - (last >> shift_));
+  }
+
+  int shift_;
+  uint64_t segments_ = 0;
+};
+
 // Sorts each bitonic part of `size` rows, a power of 8, that begins within `length` rows.
 template <class Key>
 void sort_bitonic_parts(Key* tile, int64_t size, int64_t length) {
@@ -127,9 +148,20 @@ void sort_bitonic_parts(Key* tile, int64_t size, int64_t length) {
   }
 }
 
-// Sorts the first `length` rows. The rest, up to tile_rows(length), hold kHighest.
+// As sort_bitonic_parts for the rows from `begin` to `end`, but passes over the parts that nobody will read.
 template <class Key>
-void sort_tile(Key* tile, int64_t length) {
+void sort_needed_parts(Key* tile, int64_t size, int64_t begin, int64_t end, const NeededRows& needed) {
+  for (int64_t row = begin; row < end; row += size) {
+    if (!needed.any_of(row, row + size - 1)) continue;
+    merge_stages<8, false>(tile + row * kLanes<Key>, size);
+    if (size > 8) sort_needed_parts(tile, size / 8, row, std::min(row + size, end), needed);
+  }
+}
+
+// Sorts the first `length` rows: all of them, or as far as `needed` asks. The rest, up to tile_rows(length),
+// hold kHighest.
+template <class Key>
+void sort_tile(Key* tile, int64_t length, const NeededRows* needed = nullptr) {
   if (length <= 4) return sort_run<4>(tile);
   if (length <= 8) return sort_run<8>(tile);
   if (length <= 12) return sort_run<12>(tile);
@@ -138,17 +170,12 @@ void sort_tile(Key* tile, int64_t length) {
   sort_tile(tile, size / 2);
   sort_tile(tile + size / 2 * kLanes<Key>, length - size / 2);
   // The first pass takes as many stages as leave a multiple of three.
-  switch (std::countr_zero(static_cast<uint64_t>(size)) % 3) {
-    case 2:
-      merge_stages<4, true>(tile, size);
-      return sort_bitonic_parts(tile, size / 4, length);
-    case 0:
-      merge_stages<8, true>(tile, size);
-      return sort_bitonic_parts(tile, size / 8, length);
-    default:
-      merge_stages<16, true>(tile, size);
-      return sort_bitonic_parts(tile, size / 16, length);
-  }
+  const int stages = 2 + (std::countr_zero(static_cast<uint64_t>(size)) + 1) % 3;
+  if (stages == 2) merge_stages<4, true>(tile, size);
+  if (stages == 3) merge_stages<8, true>(tile, size);
+  if (stages == 4) merge_stages<16, true>(tile, size);
+  if (needed != nullptr) return sort_needed_parts(tile, size >> stages, 0, length, *needed);
+  sort_bitonic_parts(tile, size >> stages, length);
 }
 
 // Fills the tile with the slices from `first` on. Returns each one's count of NaN.
@@ -178,6 +205,19 @@ HWY_INLINE Counts<Key> load_tile(const Block<Key>& block, int64_t first, Key* ti
   return nans;
 }
 
+// Ranks never fall as a slice gains numbers, so the lanes with the most and the fewest NaN bound the others.
+template <class Count, size_t kCount>
+NeededRows needed_rows(int64_t length, const Count (&nans)[kCount], Positions& positions, int64_t q_count) {
+  const int64_t fewest = std::ranges::min(nans);
+  const int64_t most = std::ranges::max(nans);
+  NeededRows needed(tile_rows(length));
+  for (int64_t q = 0; q < q_count; ++q) {
+    const int64_t first = positions.with_nans(most)[q].lower;
+    needed.add(first, positions.with_nans(fewest)[q].upper);
+  }
+  return needed;
+}
+
 // Where no slice has a NaN, all share their ranks, and whole rows are the picks.
 template <class Key>
 HWY_INLINE void pick_rows(const Key* tile, const Position* positions, const Picks<Key>& picks,
@@ -204,7 +244,12 @@ void pick_by_network(const Block<Key>& given_block, Key* tile, Positions& positi
     const auto nan_counts = load_tile(block, first, tile);
     hn::StoreU(nan_counts, count_tag, nans);
     const bool clean = hn::AllTrue(count_tag, hn::Eq(nan_counts, hn::Zero(count_tag)));
-    sort_tile(tile, block.length);
+    if (block.length >= kLeastPrunedRowsPerQ * picks.q_count) {
+      const NeededRows needed = needed_rows(block.length, nans, positions, picks.q_count);
+      sort_tile(tile, block.length, &needed);
+    } else {
+      sort_tile(tile, block.length);
+    }
     if (clean) {
       pick_rows(tile, positions.with_nans(0), picks, first);
       continue;

@@ -29,6 +29,7 @@ template <class Key, int64_t kSize>
 class Handful {
  public:
   HWY_INLINE explicit Handful(const Key* keys) {
+    HWY_UNROLL(4)
     for (int64_t v = 0; v < kVectors; ++v) {
       keys_[v] = hn::LoadU(Tag<Key>(), keys + v * kLanes<Key>);
       smaller_[v] = hn::Zero(CountTag<Key>());
@@ -130,7 +131,7 @@ class Selector {
 
   int64_t run(int partitions_per_bit) {
     const int allowance = partitions_per_bit * static_cast<int>(std::bit_width(job_.keys.size()));
-    descend({0, std::ssize(job_.keys), 0, std::ssize(job_.ranks), kHighest<Key>}, allowance);
+    descend(0, std::ssize(job_.keys), 0, std::ssize(job_.ranks), kHighest<Key>, allowance);
     return work_;
   }
 
@@ -147,48 +148,67 @@ class Selector {
 
   int64_t place_of(int64_t wanted) const { return job_.ranks[wanted] - job_.first_rank; }
 
-  void descend(Range range, int allowance) {
+  // The range comes apart, in registers: a struct would pass through memory and stall.
+  void descend(int64_t begin, int64_t end, int64_t first_wanted, int64_t end_wanted, Key ceiling,
+               int allowance) {
+    Range range = {begin, end, first_wanted, end_wanted, ceiling};
     while (range.first_wanted < range.end_wanted) {
       if (range.size() <= kLeaf) return finish_leaf(range);
       if (allowance-- == 0) return finish_by_sorting(range);
       const Key pivot = choose_pivot(range);
-      if (pivot == kLowest<Key> && pivot == range.ceiling) return finish_equal(range);
       // A pivot at the ceiling splits off its equals, which need no more work.
       const bool at_ceiling = pivot == range.ceiling;
+      if (at_ceiling && all_at_ceiling(range)) return finish_equal(range);
       const Key bound = at_ceiling ? key_below(pivot) : pivot;
       work_ += range.size();
       const int64_t middle = range.begin + partition(job_.keys.subspan(range.begin, range.size()), bound);
       int64_t middle_wanted = range.first_wanted;
       while (middle_wanted < range.end_wanted && place_of(middle_wanted) < middle) ++middle_wanted;
 
-      const Range high = {middle, range.end, middle_wanted, range.end_wanted, range.ceiling};
       if (at_ceiling) {
-        finish_equal(high);
+        finish_equal({middle, range.end, middle_wanted, range.end_wanted, range.ceiling});
+      } else if (middle_wanted == range.first_wanted) {
+        range.begin = middle;
+        continue;
       } else if (middle_wanted < range.end_wanted) {
-        descend(high, allowance);
+        descend(middle, range.end, middle_wanted, range.end_wanted, range.ceiling, allowance);
       }
       range = {range.begin, middle, range.first_wanted, middle_wanted, bound};
     }
   }
 
   // The sample's median, unless all the ranks lie to one side of it: then about a standard deviation past
-  // them.
-  Key choose_pivot(const Range& range) {
-    const int64_t stratum = range.size() / kSample;
+  // them. The sample is evenly spaced from a random start. At worst, on periodic keys, it is as good as one
+  // random key.
+  HWY_INLINE Key choose_pivot(const Range& range) {
+    const int64_t spacing = range.size() / kSample;
+    const Key* first = &job_.keys[range.begin + random_.below(range.size() - (kSample - 1) * spacing)];
     Key sample[kSample];
-    for (int64_t i = 0; i < kSample; ++i) {
-      sample[i] = job_.keys[range.begin + i * stratum + random_.below(stratum)];
-    }
+    for (int64_t i = 0; i < kSample; ++i) sample[i] = first[i * spacing];
     const int64_t from_begin = place_of(range.end_wanted - 1) - range.begin;
     const int64_t from_end = range.end - 1 - place_of(range.first_wanted);
-    const float expected = static_cast<float>(std::min(from_begin, from_end)) / static_cast<float>(stratum);
+    const float expected = static_cast<float>(std::min(from_begin, from_end)) / static_cast<float>(spacing);
     const int64_t depth = std::min(static_cast<int64_t>(expected + std::sqrt(expected) + 1), kSample / 2 - 1);
     return Handful<Key, kSample>(sample).at(from_begin < from_end ? depth : kSample - 1 - depth);
   }
 
+  // Stops at the first smaller key, so it costs little unless it saves a partition.
+  HWY_INLINE bool all_at_ceiling(const Range& range) {
+    const Tag<Key> tag;
+    const auto ceiling = hn::Set(tag, range.ceiling);
+    for (int64_t i = range.begin; i < range.end; i += kLeaf) {
+      const Key* keys = &job_.keys[std::min(i, range.end - kLeaf)];
+      auto least = ceiling;
+      for (int64_t k = 0; k < kLeaf; k += kLanes<Key>) least = hn::Min(least, hn::LoadU(tag, keys + k));
+      work_ += kLeaf;
+      if (!hn::AllTrue(tag, hn::Eq(least, ceiling))) return false;
+    }
+    return true;
+  }
+
   // No key before a range is greater than its own, and none after is smaller. So any window around it will
   // do.
-  void finish_leaf(const Range& range) {
+  HWY_INLINE void finish_leaf(const Range& range) {
     const int64_t window = std::min(range.begin, std::ssize(job_.keys) - kLeaf);
     const Handful<Key, kLeaf> leaf(&job_.keys[window]);
     for (int64_t i = range.first_wanted; i < range.end_wanted; ++i) {
@@ -197,11 +217,11 @@ class Selector {
     work_ += kLeaf;
   }
 
-  void finish_equal(const Range& range) {
+  HWY_INLINE void finish_equal(const Range& range) {
     std::fill(job_.values + range.first_wanted, job_.values + range.end_wanted, range.ceiling);
   }
 
-  void finish_by_sorting(const Range& range) {
+  HWY_INLINE void finish_by_sorting(const Range& range) {
     work_ += sort_counting(job_.keys.subspan(range.begin, range.size()));
     for (int64_t i = range.first_wanted; i < range.end_wanted; ++i) job_.values[i] = job_.keys[place_of(i)];
   }

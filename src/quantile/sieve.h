@@ -6,7 +6,6 @@
 #pragma once
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 #include <cstdint>
 #include <span>
@@ -16,12 +15,23 @@
 
 namespace sheaf::quantiles {
 
+// After this many samples have missed, the slice is copied whole.
+constexpr int kSieveAttempts = 3;
+
+// Balances the cost of the sample against that of the keys kept: about 3 length / sqrt(size) for each q.
+inline int64_t sample_size(int64_t length, int64_t q_count) {
+  const double weight = static_cast<double>(length) * static_cast<double>(q_count);
+  return static_cast<int64_t>(std::cbrt(weight * weight) / 2);
+}
+
 template <class Key>
 class Sieve {
  public:
-  // `numbers` of the sample are not NaN. Each bracket reaches `deviations` standard deviations to either
-  // side. Reorders the sample.
-  void bracket(std::span<Key> sample, int64_t numbers, std::span<const double> q, double deviations) {
+  // `numbers` of the sample, which gets reordered, are not NaN. The slice has `length` elements.
+  void bracket(std::span<Key> sample, int64_t numbers, std::span<const double> q, int64_t length) {
+    // How far a bracket reaches: one quantile in 200 escapes, or one in 1000 where another pass is out of
+    // cache.
+    const double deviations = length < 1 << 20 ? 2.7 : 3.3;
     Bracket storage[kMostSiftedQ];
     const auto brackets = merged_brackets(numbers, q, deviations, storage);
     // Each end and its inner neighbour, which tells whether the end is a frequent key.
@@ -36,7 +46,7 @@ class Sieve {
     kernels_for<Key>().select({sample, {ranks, count}, keys}, kPartitionsPerBit);
 
     regions_ = 0;
-    sampled_ = 0;
+    double sampled = 0;  // how much of the sample the brackets span
     for (size_t i = 0; i < brackets.size(); ++i) {
       const Key* ends = keys + 4 * i;
       if (brackets[i].low >= 0) {
@@ -47,8 +57,10 @@ class Sieve {
       const Key high = open ? kHighest<Key> : ends[3];
       close_below(high, Kind::kKept);
       if (open || ends[2] == ends[3]) close_at(high, Kind::kOneKey);
-      sampled_ += brackets[i].high - brackets[i].low;
+      sampled += static_cast<double>(brackets[i].high - brackets[i].low);
     }
+    const double share = (sampled + 5 * std::sqrt(sampled)) / static_cast<double>(sample.size());
+    capacity_ = share < 1 ? static_cast<int64_t>(share * static_cast<double>(length)) : length;
     close_at(kHighest<Key>, Kind::kDropped);
     for (size_t i = 0; i + 1 < regions_; ++i) {
       cuts_[i].edge = (kinds_[i] == Kind::kKept) != (kinds_[i + 1] == Kind::kKept);
@@ -59,11 +71,7 @@ class Sieve {
   std::span<const Cut<Key>> cuts() const { return {cuts_, regions_ - 1}; }
 
   // Room for the keys that are kept, with five standard deviations to spare.
-  int64_t capacity(int64_t length, int64_t sample_size) const {
-    const auto sampled = static_cast<double>(sampled_);
-    const double share = (sampled + 5 * std::sqrt(sampled)) / static_cast<double>(sample_size);
-    return share < 1 ? static_cast<int64_t>(share * static_cast<double>(length)) : length;
-  }
+  int64_t capacity() const { return capacity_; }
 
   // Given the count of keys up to each cut, settles the ranks that fall on a frequent key. For the others,
   // gives their ranks among the kept keys, and where their values belong. Returns how many those are, or -1
@@ -135,7 +143,7 @@ class Sieve {
   size_t regions_;
   Cut<Key> cuts_[kMostCuts];  // each region's upper end
   Kind kinds_[kMostCuts];
-  int64_t sampled_;  // how much of the sample the brackets span
+  int64_t capacity_;
 };
 
 }  // namespace sheaf::quantiles

@@ -6,6 +6,8 @@
 #define SHEAF_QUANTILE_SIFT_INL_H
 #endif
 
+#include <hwy/cache_control.h>
+
 #include <cstdint>
 #include <span>
 
@@ -18,7 +20,8 @@ namespace sheaf::quantiles::HWY_NAMESPACE {
 // A key is dropped if an even number of edges lie at or above it, so its comparisons with the edges are
 // joined by exclusive or. Needs fewer than 2^31 keys.
 template <class Key>
-int64_t sift(std::span<const Key> keys, std::span<const Cut<Key>> cuts, int64_t* up_to, Key* kept) {
+int64_t sift(const Sifting<Key>& sifting, int64_t* up_to, Key* kept) {
+  const auto [keys, cuts, keeps_few, upcoming] = sifting;
   constexpr int kWays = 4;  // vectors that share each load of a bound and of its counter
   const Tag<Key> tag;
   const CountTag<Key> count_tag;
@@ -39,6 +42,9 @@ int64_t sift(std::span<const Key> keys, std::span<const Cut<Key>> cuts, int64_t*
 
   Key* kept_end = kept;
   for (size_t i = 0; i < keys.size(); i += kWays * kLanes<Key>) {
+    for (size_t byte = 0; byte < kWays * sizeof(Vector<Key>); byte += 64) {
+      if (i * sizeof(Key) + byte < upcoming.size()) hwy::Prefetch(&upcoming[i * sizeof(Key) + byte]);
+    }
     Vector<Key> v[kWays];
     Counts<Key> dropped[kWays];
     for (int w = 0; w < kWays; ++w) {
@@ -61,7 +67,7 @@ int64_t sift(std::span<const Key> keys, std::span<const Cut<Key>> cuts, int64_t*
     }
     auto all_dropped = dropped[0];
     for (int w = 1; w < kWays; ++w) all_dropped = hn::And(all_dropped, dropped[w]);
-    if (hn::AllTrue(count_tag, hn::MaskFromVec(all_dropped))) continue;
+    if (keeps_few && hn::AllTrue(count_tag, hn::MaskFromVec(all_dropped))) continue;
     for (int w = 0; w < kWays; ++w) {
       const int64_t drops = split<Key>(v[w], hn::MaskFromVec(hn::BitCast(tag, dropped[w])));
       hn::StoreU(v[w], tag, kept_end);

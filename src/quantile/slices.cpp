@@ -46,4 +46,14 @@ Slices::Slices(const Tensor& x, AxisSet reduced, const Extents& out_strides, Ord
 
 bool Slices::side_by_side() const { return distance(kept.steps()[kInput]) < distance(within.steps()[0]); }
 
+std::span<const std::byte> Slices::dense_memory(Interval slices, Interval elements) const {
+  const auto outer = kept.locate(slices.first);
+  const bool adjacent = slices.count == 1 || (kept.steps()[kInput] == 1 && outer.run >= slices.count);
+  if (elements.count == 0 || !adjacent || within.steps()[0] != slices.count) return {};
+  const auto inner = within.locate(elements.first);
+  const std::byte* first =
+      x.data() + (origin[kInput] + outer.offsets[kInput] + inner.offsets[0]) * x.element_bytes();
+  return {first, first + std::min(elements.count, inner.run) * slices.count * x.element_bytes()};
+}
+
 }  // namespace sheaf::quantiles

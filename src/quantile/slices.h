@@ -48,6 +48,9 @@ struct Slices {
   // Whether neighbours in memory belong to neighbouring slices, as along a leading axis.
   bool side_by_side() const;
 
+  // The memory that these elements fill, as far as the first run goes. Empty if they leave gaps.
+  std::span<const std::byte> dense_memory(Interval slices, Interval elements) const;
+
   const Tensor& x;
   BatchIndex<2> kept;               // from slice to slice, in the input and the output
   BatchIndex<1> within;             // from element to element
