@@ -21,16 +21,26 @@ using namespace sheaf::HWY_NAMESPACE;  // NOLINT(google-build-using-namespace)
 // Four are usual. Bisection alone would need about as many as a double has digits.
 constexpr int kMostIterations = 200;
 
+// Doubles go two vectors at a time, to overlap the divisions.
 template <class T>
-HWY_INLINE Pack<T> load_pack(const T* entries) {
-  Pack<T> pack;
-  pack.way[0] = hn::LoadU(typename Pack<T>::Tag(), entries);
+using RootPack = Pack<T, sizeof(T) / sizeof(float)>;
+
+template <class T>
+HWY_INLINE RootPack<T> load_pack(const T* entries) {
+  RootPack<T> pack;
+  for (auto& vector : pack.way) {
+    vector = hn::LoadU(hn::ScalableTag<T>(), entries);
+    entries += HWY_LANES(T);
+  }
   return pack;
 }
 
 template <class T>
-HWY_INLINE void store_pack(const Pack<T>& pack, T* entries) {
-  hn::StoreU(pack.way[0], typename Pack<T>::Tag(), entries);
+HWY_INLINE void store_pack(const RootPack<T>& pack, T* entries) {
+  for (const auto& vector : pack.way) {
+    hn::StoreU(vector, hn::ScalableTag<T>(), entries);
+    entries += HWY_LANES(T);
+  }
 }
 
 // pole² - s²
@@ -79,7 +89,7 @@ HWY_INLINE V solve_model(const V& f, const V& offset, const V& near_weight, cons
 
 template <class T>
 HWY_INLINE bool find_pack_of_roots(const Secular<T>& m, int64_t first, T z_squares, const Roots<T>& roots) {
-  using V = Pack<T>;
+  using V = RootPack<T>;
   constexpr T kEpsilon = std::numeric_limits<T>::epsilon();
   const V below = load_pack(m.poles + first);
   const V above = load_pack(m.poles + first + 1);
@@ -132,7 +142,7 @@ template <class T>
 bool find_roots(const Secular<T>& m, int64_t begin, int64_t end, const Roots<T>& roots) {
   T z_squares = 0;
   for (int64_t i = 0; i < m.count; ++i) z_squares += m.z[i] * m.z[i];
-  for (int64_t first = begin; first < end; first += kLanes<Pack<T>>) {
+  for (int64_t first = begin; first < end; first += kLanes<RootPack<T>>) {
     if (!find_pack_of_roots(m, first, z_squares, roots)) return false;
   }
   return true;
@@ -141,7 +151,7 @@ bool find_roots(const Secular<T>& m, int64_t begin, int64_t end, const Roots<T>&
 // Löwner's formula. Each root is paired with the neighbouring pole on the far side, so no factor exceeds 1.
 template <class T>
 void refit_z(const Secular<T>& m, int64_t begin, int64_t end, const Roots<T>& roots) {
-  using V = Pack<T>;
+  using V = RootPack<T>;
   const int64_t last = m.count - 1;
   for (int64_t first = begin; first < end; first += kLanes<V>) {
     const V pole = load_pack(m.poles + first);
@@ -159,7 +169,7 @@ void refit_z(const Secular<T>& m, int64_t begin, int64_t end, const Roots<T>& ro
 template <class T>
 void form_vectors(const Secular<T>& m, const Roots<T>& roots, const int64_t* rows, const Matrix<T>& u,
                   const Matrix<T>& v) {
-  using V = Pack<T>;
+  using V = RootPack<T>;
   for (int64_t first = 0; first < v.columns; first += kLanes<V>) {
     const V origin = load_pack(roots.origins + first);
     const V offset = load_pack(roots.offsets + first);

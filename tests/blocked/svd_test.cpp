@@ -3,6 +3,7 @@
 
 #include "blocked/kernels.h"
 #include "support/catch.h"
+#include "support/handles.h"
 #include "support/simd_targets.h"
 
 namespace sheaf::test {
@@ -91,6 +92,21 @@ TEST_CASE("both paths follow the sign rules", "[svd]") {
   check_factors(a, rotations);
   CHECK((run_det(rotations.u).sign == 1 && run_det(rotations.v).sign == 1));
   CHECK(rotations.s(29, 0) * run_det(a).sign > 0);
+}
+
+// The sgesdd of OpenBLAS 0.3.21 does not converge on these, at least on x86-64 with AVX2.
+TEST_CASE("matrices that defeat gesdd get their SVD on both paths", "[svd]") {
+  const ContextHandle context(0, GENERATE(-1, 0));
+  for (const uint32_t seed : {3226, 7466}) {
+    const auto a = make_matrix<float>(Family::kGradedBidiagonal, 26, 26, seed);
+    TensorHandle u;
+    TensorHandle s;
+    TensorHandle v;
+    ok(sheaf_svd(context, TensorHandle({26, 26}, a.entries), SHEAF_SVD_V, u.out(), s.out(), v.out()));
+    check_factors(a, {{26, 26, false, u.values<float>()},
+                      {26, 1, false, s.values<float>()},
+                      {26, 26, false, v.values<float>()}});
+  }
 }
 
 TEST_CASE("an infinity never reaches LAPACK's SVD, which would hang", "[svd]") {
