@@ -158,7 +158,7 @@ void add_cases(Operation operation) {
   for (const int64_t n : {72, 128, 256}) add_race("medium", {operation, (1 << 20) / (n * n) / 2 * 2, n, n});
   for (const int64_t n : {40, 300, 1000}) add_race("single", {operation, 1, n, n});
   if (operation != Operation::kDet) {
-    add_race("tall", {operation, 128, 512, 8});
+    add_race("tall", {operation, 64, 1024, 8});
     add_race("tall", {operation, 1, 50000, 32});
     add_race("tall", {operation, 1, 1000000, 16});
     add_race("tall", {operation, 1, 32, 50000});
