@@ -4,8 +4,7 @@
 
 namespace sheaf::blocked {
 
-// LU with partial pivoting of factor * a. Stores U's diagonal, and returns the determinant of the
-// permutation.
+// LU with partial pivoting of factor * a. Stores U's diagonal, and returns the permutation's sign.
 template <class T>
 int lu_pivots(const Input<T>& a, T factor, T* diagonal, int threads);
 

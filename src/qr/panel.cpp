@@ -15,8 +15,7 @@ HWY_BEFORE_NAMESPACE();
 namespace sheaf::blocked::HWY_NAMESPACE {
 namespace {
 
-// Stores the sum over the rows from `first` on of what `add_row(row, sum)` adds. Several sums hide the
-// latency.
+// Totals what `add_row(row, sum)` adds for the rows from `first` on. Several sums hide the latency.
 template <class T, class AddRow>
 HWY_INLINE void sum_rows(const Matrix<T>& panel, int64_t first, T* total, const AddRow& add_row) {
   constexpr int kSums = PanelRow<T>::kVectors == 1 ? 4 : 2;

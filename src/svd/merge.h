@@ -1,8 +1,7 @@
 // The step that joins two solved halves of a bidiagonal matrix (svd/divide_and_conquer.cpp).
 //
 // In the halves' singular bases the matrix is n by n + 1: a diagonal, except for row `middle`, which is z.
-// "Slot" means an index in those bases. The diagonal is zero at slots `middle` and n, the halves' null
-// vectors.
+// "Slot" means an index in those bases. Slots `middle` and n are the halves' null vectors.
 #pragma once
 
 #include <cstdint>

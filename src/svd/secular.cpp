@@ -18,7 +18,7 @@ namespace sheaf::blocked::HWY_NAMESPACE {
 namespace {
 using namespace sheaf::HWY_NAMESPACE;  // NOLINT(google-build-using-namespace)
 
-// Four are usual. Bisection alone would need about as many as a double has digits.
+// A handful are usual. This leaves room for bisection through every digit of a double.
 constexpr int kMostIterations = 200;
 
 // Doubles go two vectors at a time, to overlap the divisions.
@@ -95,8 +95,7 @@ HWY_INLINE bool find_pack_of_roots(const Secular<T>& m, int64_t first, T z_squar
   const V above = load_pack(m.poles + first + 1);
   const V z_below = load_pack(m.z + first);
   const V z_above = load_pack(m.z + first + 1);
-  // The last root is within |z|² of its pole. A pole of no weight, well beyond that, makes it like the
-  // others.
+  // The last root is within |z|² of its pole. A weightless pole beyond that makes it like the others.
   const V gap = select(above == below, V(4 * z_squares), (above - below) * (above + below));
 
   // The sign of f in the middle tells the nearer pole. The first model has the two poles' own weights.
@@ -113,18 +112,10 @@ HWY_INLINE bool find_pack_of_roots(const Secular<T>& m, int64_t first, T z_squar
   V next = solve_model(at.f, offset, z_near * z_near, z_far * z_far, far_pole);
 
   const V noise(kEpsilon * (2 + std::sqrt(static_cast<T>(m.count))));
-  auto active = abs(z_below) > V(0);
-  for (int iteration = 0; iteration < kMostIterations; ++iteration) {
+  auto active = abs(z_below) > V(0) && !(abs(at.f) <= noise * at.magnitude);
+  for (int iteration = 0; iteration < kMostIterations && any(active); ++iteration) {
     const auto is_inside = next >= low && next <= high && abs(next) > V(0);
-    // The model's error is of second order in the step, so after a short one f is at its noise.
-    const auto is_short =
-        iteration > 0 ? abs(next - offset) <= V(std::sqrt(kEpsilon) / 2) * abs(offset) : V(0) > V(0);
-    const auto is_last = is_short || abs(at.f) <= noise * at.magnitude;
-    const V fallback = select(is_last, offset, V(0.5) * (low + high));
-    offset = select(active, select(is_inside && (is_short || !is_last), next, fallback), offset);
-    active = active && !is_last;
-    if (!any(active)) break;
-
+    offset = select(active, select(is_inside, next, V(0.5) * (low + high)), offset);
     evaluate(m, origin, offset, at);
     low = select(at.f < V(0), offset, low);
     high = select(at.f < V(0), high, offset);
@@ -132,6 +123,11 @@ HWY_INLINE bool find_pack_of_roots(const Secular<T>& m, int64_t first, T z_squar
     const V near_weight = select(from_below, at.slope_below, at.slope_above) * offset * offset;
     const V far_weight = select(from_below, at.slope_above, at.slope_below) * to_far_pole * to_far_pole;
     next = solve_model(at.f, offset, near_weight, far_weight, far_pole);
+
+    // The model's error is of second order in the step, so after a short one f is down to its noise.
+    const auto is_short = abs(next - offset) <= V(std::sqrt(kEpsilon) / 2) * abs(offset);
+    offset = select(active && is_short, min(max(next, low), high), offset);
+    active = active && !is_short && !(abs(at.f) <= noise * at.magnitude);
   }
   store_pack(origin, roots.origins + first);
   store_pack(offset, roots.offsets + first);

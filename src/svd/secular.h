@@ -1,6 +1,6 @@
 // The SVD of the matrix M that has z for its first row and diag(poles) below: poles[0] is 0, so M is
-// triangular. Its singular values are the roots of f(s) = 1 + sum z[i]² / (poles[i]² - s²), one after each
-// pole.
+// triangular. Its singular values, one after each pole, are the roots of
+//   f(s) = 1 + sum z[i]² / (poles[i]² - s²).
 #pragma once
 
 #include <cstdint>
