@@ -41,9 +41,13 @@ strided(A::AbstractArray) = is_strided(A) ? A : Array(A)
 # An array with its shape and strides in C's order of axes.
 struct Operand{A<:AbstractArray,N}
     array::A
+    first::Ptr{Cvoid}
+    dtype::Int32
     shape::NTuple{N,Int64}
     strides::NTuple{N,Int64}
 end
+
+Operand(A::AbstractArray, shape, steps) = Operand(A, Ptr{Cvoid}(pointer(A)), dtype(eltype(A)), shape, steps)
 
 function operand(order, A::AbstractArray)
     is_strided(A) || throw(ArgumentError("expected a strided array, got a $(typeof(A))"))
@@ -57,21 +61,24 @@ batch_first((m, n, batch...)::Tuple{Any,Any,Vararg}) = (reverse(batch)..., m, n)
 matrices(A) = operand(batch_first, A)
 reversed(A) = operand(reverse, A)
 
+# Gives a status and a handle. It does not throw, so that no handle made before it is lost.
+wrap(::Nothing) = (SHEAF_OK, C_NULL)
+function wrap(x::Operand)
+    shape, steps, handle = Ref(x.shape), Ref(x.strides), Ref(C_NULL)
+    status = GC.@preserve shape steps sheaf_tensor_wrap(x.first, x.dtype, length(x.shape), pointer_from_objref(shape),
+                                                        pointer_from_objref(steps), handle)
+    return status, handle[]
+end
+
 # Calls `f` with a handle for each operand.
-with_handles(f::F) where {F} = f()
-with_handles(f::F, ::Nothing, rest::Vararg{Any,N}) where {F,N} =
-    with_handles((others...) -> f(C_NULL, others...), rest...)
-function with_handles(f::F, x::Operand, rest::Vararg{Any,N}) where {F,N}
-    array, shape, steps, place = x.array, Ref(x.shape), Ref(x.strides), Ref(C_NULL)
-    GC.@preserve array shape steps begin
-        check(sheaf_tensor_wrap(pointer(array), dtype(eltype(array)), length(x.shape),
-                                pointer_from_objref(shape), pointer_from_objref(steps), place))
-        handle = place[]
-        try
-            with_handles((others...) -> f(handle, others...), rest...)
-        finally
-            sheaf_tensor_free(handle)
-        end
+function with_handles(f::F, operands::Tuple) where {F}
+    wrapped = map(wrap, operands)
+    handles = map(last, wrapped)
+    GC.@preserve operands try
+        foreach(check ∘ first, reverse(wrapped))  # the message is that of the last failure
+        f(handles)
+    finally
+        foreach(sheaf_tensor_free, handles)
     end
 end
 
@@ -111,7 +118,7 @@ end
 # Runs `f(context, handles...)`, which returns a status.
 function call(f::F, operands::Vararg{Any,N}; threads::Integer=0, lapack_threshold::Integer=-1,
               progress=nothing) where {F,N}
-    with_handles(operands...) do handles...
+    with_handles(operands) do handles
         threads == 0 && lapack_threshold == -1 && progress === nothing && return check(f(C_NULL, handles...))
         context = Ref(C_NULL)
         check(sheaf_context_create(context))
