@@ -48,6 +48,7 @@ target_link_libraries(plugin_host PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
 add_test(NAME host_dlclose COMMAND plugin_host $<TARGET_FILE:sheaf>)
 
 set_tests_properties(core host_many_callers PROPERTIES LABELS concurrent)
+set_tests_properties(capi PROPERTIES ENVIRONMENT ASAN_OPTIONS=allocator_may_return_null=1)
 # The sanitizers reserve more address space than the cap allows, and their allocator does not survive a fork.
 set_tests_properties(host_address_cap host_fork PROPERTIES LABELS unsanitized)
 

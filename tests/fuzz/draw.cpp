@@ -96,7 +96,7 @@ void Array::fill(Draw& draw) {
   const int64_t spread = draw.one_in(2) ? 2 : draw.between(0, top);
   const uint64_t sign = draw.one_in(3) ? 0 : uint64_t{1} << (8 * bytes_ - 1);
   for (int64_t index = 0; index < tensor_.size(); ++index) {
-    uint64_t bits = style == kFewValues ? draw.byte() * 0x0101010101010101 : draw.bits(bytes_);
+    uint64_t bits = style == kFewValues ? draw.byte() * 0x0101010101010101U : draw.bits(bytes_);
     if (style != kRaw && dtype_ <= SHEAF_BF16) {
       const uint64_t exponent =
           std::max<int64_t>(highest - (style == kFewValues ? bits & 1 : draw.between(0, spread)), 0);
