@@ -72,7 +72,7 @@ constexpr int64_t tile_rows(int64_t length) {
   return static_cast<int64_t>(std::bit_ceil(std::max<uint64_t>(length, 16)));
 }
 
-// Asks for values[i] = the key of rank ranks[i] - first_rank. The ranks ascend; the keys get reordered.
+// Asks for values[i] = the key of rank ranks[i] - first_rank. The ranks ascend; the keys get overwritten.
 template <class Key>
 struct Selection {
   std::span<Key> keys;

@@ -1,9 +1,8 @@
 // Finds the keys of several ranks in one array.
 //
 // Hoare's selection, following each side that holds a wanted rank. The pivot comes from a sample, and leans
-// towards the ranks so that little is left (Floyd and Rivest, 1975). The partition is by vectors and in place
-// (Bramas, 2017). A range that outlasts its allowance of partitions is sorted, which bounds the work by
-// O(n log n) (Musser, 1997).
+// towards the ranks so that little is left (Floyd and Rivest, 1975). A range that outlasts its allowance of
+// partitions is sorted, which bounds the work by O(n log n) (Musser, 1997).
 #if defined(SHEAF_QUANTILE_SELECT_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef SHEAF_QUANTILE_SELECT_INL_H
 #undef SHEAF_QUANTILE_SELECT_INL_H
@@ -18,6 +17,7 @@
 #include <span>
 
 #include "quantile/kernels.h"
+#include "quantile/partition-inl.h"
 #include "quantile/random.h"
 #include "quantile/vectors-inl.h"
 
@@ -28,13 +28,20 @@ namespace sheaf::quantiles::HWY_NAMESPACE {
 template <class Key, int64_t kSize>
 class Handful {
  public:
-  HWY_INLINE explicit Handful(const Key* keys) {
+  // Takes `count` keys from keys[first] on. All kSize places can be read.
+  HWY_INLINE Handful(const Key* keys, int64_t first, int64_t count) {
+    using Count = hn::TFromD<CountTag<Key>>;
+    const CountTag<Key> tag;
     HWY_UNROLL(4)
     for (int64_t v = 0; v < kVectors; ++v) {
       keys_[v] = hn::LoadU(Tag<Key>(), keys + v * kLanes<Key>);
-      smaller_[v] = hn::Zero(CountTag<Key>());
+      // The other places start with too many smaller keys ever to be chosen.
+      const auto index = hn::Add(hn::Iota(tag, 0), hn::Set(tag, static_cast<Count>(v * kLanes<Key> - first)));
+      const auto outside =
+          hn::Or(hn::Lt(index, hn::Zero(tag)), hn::Gt(index, hn::Set(tag, static_cast<Count>(count - 1))));
+      smaller_[v] = hn::IfThenElseZero(outside, hn::Set(tag, kSize));
     }
-    for (int64_t i = 0; i < kSize; ++i) {
+    for (int64_t i = first; i < first + count; ++i) {
       const auto other = hn::Set(Tag<Key>(), keys[i]);
       for (int64_t v = 0; v < kVectors; ++v) {
         smaller_[v] = hn::Sub(smaller_[v], minus_one_if<Key>(hn::Gt(keys_[v], other)));
@@ -61,65 +68,6 @@ class Handful {
   Counts<Key> smaller_[kVectors];
 };
 
-// Writes keys up to a bound forwards from `low_end`, and the others backwards from `high_begin`. Both stores
-// are of whole vectors, so each end needs a vector of free room.
-template <class Key>
-struct TwoEnds {
-  Key* low_end;
-  Key* high_begin;
-
-  HWY_INLINE void put(Vector<Key> keys, hn::Mask<Tag<Key>> high, int64_t count = kLanes<Key>) {
-    const int64_t highs = split<Key>(keys, high);
-    hn::StoreU(keys, Tag<Key>(), low_end);
-    hn::StoreU(keys, Tag<Key>(), high_begin - kLanes<Key>);
-    low_end += count - highs;
-    high_begin -= highs;
-  }
-
-  HWY_INLINE void put_vectors(const Key* from, int64_t step, int64_t vectors, Vector<Key> bound) {
-    HWY_UNROLL(2)
-    for (int64_t v = 0; v < vectors; ++v) {
-      const auto keys = hn::LoadU(Tag<Key>(), from + v * step);
-      put(keys, hn::Gt(keys, bound));
-    }
-  }
-};
-
-// Setting aside a block from each end makes room there. Reading on at the end with less room then keeps a
-// block's worth free at the other. Needs two vectors of keys.
-template <class Key>
-int64_t partition(std::span<Key> keys, Key bound) {
-  constexpr int64_t kN = kLanes<Key>;
-  constexpr int64_t kBlockVectors = 16;  // the choice of an end waits for the counts, so it is made seldom
-  const Tag<Key> tag;
-  const auto bounds = hn::Set(tag, bound);
-  const int64_t odd = std::ssize(keys) % kN;
-  const int64_t held = std::min(std::ssize(keys) / kN, 2 * kBlockVectors);
-
-  TwoEnds<Key> ends = {keys.data(), keys.data() + keys.size()};
-  const auto odd_keys = hn::LoadU(tag, keys.data());
-  Key* unread = ends.low_end + odd;
-  Key* unread_end = ends.high_begin;
-  HWY_ALIGN Key aside[2 * kBlockVectors * kN];
-  for (int64_t v = 0; v < held; v += 2) {
-    hn::Store(hn::LoadU(tag, unread), tag, aside + v * kN);
-    hn::Store(hn::LoadU(tag, unread_end - kN), tag, aside + (v + 1) * kN);
-    unread += kN;
-    unread_end -= kN;
-  }
-  while (unread < unread_end) {
-    const int64_t vectors = std::min(kBlockVectors, (unread_end - unread) / kN);
-    const bool forwards = unread - ends.low_end <= ends.high_begin - unread_end;
-    ends.put_vectors(forwards ? unread : unread_end - kN, forwards ? kN : -kN, vectors, bounds);
-    unread += forwards ? vectors * kN : 0;
-    unread_end -= forwards ? 0 : vectors * kN;
-  }
-  // After the odd keys the room is whole vectors, so that the last two stores coincide.
-  ends.put(odd_keys, hn::And(hn::Gt(odd_keys, bounds), hn::FirstN(tag, odd)), odd);
-  ends.put_vectors(aside, kN, held, bounds);
-  return ends.low_end - keys.data();
-}
-
 template <class Key>
 class Selector {
  public:
@@ -137,6 +85,8 @@ class Selector {
 
  private:
   static constexpr int64_t kSample = 16;
+  // A longer range is out of cache, where a second pass costs more than the stores that it saves.
+  static constexpr int64_t kMostCounted = 1 << 20;
 
   struct Range {
     int64_t begin, end;                // of the keys
@@ -161,7 +111,7 @@ class Selector {
       if (at_ceiling && all_at_ceiling(range)) return finish_equal(range);
       const Key bound = at_ceiling ? key_below(pivot) : pivot;
       work_ += range.size();
-      const int64_t middle = range.begin + partition(job_.keys.subspan(range.begin, range.size()), bound);
+      const int64_t middle = part(range, bound, at_ceiling);
       int64_t middle_wanted = range.first_wanted;
       while (middle_wanted < range.end_wanted && place_of(middle_wanted) < middle) ++middle_wanted;
 
@@ -177,6 +127,26 @@ class Selector {
     }
   }
 
+  // Returns where the keys above `bound` begin. Where the ranks lie close together, they seldom part, so a
+  // quick count usually shows that one side can be dropped.
+  HWY_INLINE int64_t part(const Range& range, Key bound, bool high_is_known) {
+    const std::span<Key> keys = job_.keys.subspan(range.begin, range.size());
+    const int64_t first = place_of(range.first_wanted);
+    const int64_t last = place_of(range.end_wanted - 1);
+    if (range.size() <= kMostCounted && (high_is_known || last - first < range.size() / 4)) {
+      const int64_t middle = range.end - count_above<Key>(keys, bound);
+      if (first >= middle) {
+        if (!high_is_known) keep_side<true>(keys, bound);
+        return middle;
+      }
+      if (last < middle || high_is_known) {
+        keep_side<false>(keys, bound);
+        return middle;
+      }
+    }
+    return range.begin + partition(keys, bound);
+  }
+
   // The sample's median, unless all the ranks lie to one side of it: then about a standard deviation past
   // them. The sample is evenly spaced from a random start. At worst, on periodic keys, it is as good as one
   // random key.
@@ -189,7 +159,7 @@ class Selector {
     const int64_t from_end = range.end - 1 - place_of(range.first_wanted);
     const float expected = static_cast<float>(std::min(from_begin, from_end)) / static_cast<float>(spacing);
     const int64_t depth = std::min(static_cast<int64_t>(expected + std::sqrt(expected) + 1), kSample / 2 - 1);
-    return Handful<Key, kSample>(sample).at(from_begin < from_end ? depth : kSample - 1 - depth);
+    return Handful<Key, kSample>(sample, 0, kSample).at(from_begin < from_end ? depth : kSample - 1 - depth);
   }
 
   // Stops at the first smaller key, so it costs little unless it saves a partition.
@@ -206,13 +176,11 @@ class Selector {
     return true;
   }
 
-  // No key before a range is greater than its own, and none after is smaller. So any window around it will
-  // do.
   HWY_INLINE void finish_leaf(const Range& range) {
-    const int64_t window = std::min(range.begin, std::ssize(job_.keys) - kLeaf);
-    const Handful<Key, kLeaf> leaf(&job_.keys[window]);
+    const Key* keys = &job_.keys[std::min(range.begin, std::ssize(job_.keys) - kLeaf)];
+    const Handful<Key, kLeaf> leaf(keys, &job_.keys[range.begin] - keys, range.size());
     for (int64_t i = range.first_wanted; i < range.end_wanted; ++i) {
-      job_.values[i] = leaf.at(place_of(i) - window);
+      job_.values[i] = leaf.at(place_of(i) - range.begin);
     }
     work_ += kLeaf;
   }

@@ -27,7 +27,7 @@ inline int64_t sample_size(int64_t length, int64_t q_count) {
 template <class Key>
 class Sieve {
  public:
-  // `numbers` of the sample, which gets reordered, are not NaN. The slice has `length` elements.
+  // `numbers` of the sample, which gets overwritten, are not NaN. The slice has `length` elements.
   void bracket(std::span<Key> sample, int64_t numbers, std::span<const double> q, int64_t length) {
     // How far a bracket reaches: one quantile in 200 escapes, or one in 1000 where another pass is out of
     // cache.
