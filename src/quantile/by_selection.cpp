@@ -18,6 +18,7 @@ namespace sheaf::quantiles {
 namespace {
 
 // Slices that lie side by side are read in groups, to use their cache lines whole.
+constexpr int64_t kLeastGroupSlices = 8;
 constexpr int64_t kMostGroupSlices = 32;
 // A group shrinks rather than hold more keys than this.
 constexpr int64_t kMostGroupBytes = 16 << 20;
@@ -64,11 +65,6 @@ struct Harvest {
     std::ranges::fill(up_to, 0);
   }
 
-  void keep(const Key* keys, int64_t count) {
-    const int64_t at = std::atomic_ref(kept_count).fetch_add(count);
-    if (at + count <= sieve.capacity()) std::copy_n(keys, count, kept + at);
-  }
-
   // Returns false if the sieve has missed a rank, or caught more than there is room for.
   bool select(Wanted<Key>& wanted, int threads) const {
     int64_t ranks[2 * kMostSiftedQ];
@@ -83,13 +79,23 @@ struct Harvest {
   }
 };
 
+// Adds the first found[i] keys of each row to its harvest. All the room is claimed first, because an atomic operation waits for the stores before it.
 template <class Key>
-void sift(const Group<Key>& group, Interval elements, Harvest<Key>* harvests) {
+void keep(typename Group<Key>::Rows rows, const int64_t* found, std::span<Harvest<Key>> harvests) {
+  int64_t at[kMostGroupSlices];
+  for (size_t i = 0; i < harvests.size(); ++i) at[i] = std::atomic_ref(harvests[i].kept_count).fetch_add(found[i]);
+  for (size_t i = 0; i < harvests.size(); ++i) {
+    if (at[i] + found[i] <= harvests[i].sieve.capacity()) std::copy_n(rows[i], found[i], harvests[i].kept + at[i]);
+  }
+}
+
+template <class Key>
+void sift(const Group<Key>& group, Interval elements, std::span<Harvest<Key>> harvests) {
   const int64_t slices = group.slices.count;
   const int64_t step = slices == 1 ? kStripBytes / int64_t{sizeof(Key)} : kLeastSiftedKeys;
   Scratch scratch;
   const auto rows = group.take_rows(step, scratch);
-  Key* kept = scratch.take<Key>(step);
+  int64_t nans[kMostGroupSlices] = {};
   int64_t* up_to = scratch.take<int64_t>(slices * kMostCuts);
   std::fill_n(up_to, slices * kMostCuts, 0);
 
@@ -100,19 +106,20 @@ void sift(const Group<Key>& group, Interval elements, Harvest<Key>* harvests) {
     const auto upcoming = group.job.slices.dense_memory(
         group.slices, {first + count, std::min(step, elements.end() - first - count)});
     const size_t share = upcoming.size() / slices;
+int64_t found[kMostGroupSlices];
     for (int64_t i = 0; i < slices; ++i) {
-      Harvest<Key>& harvest = harvests[i];
-      if (has_nan) std::atomic_ref(harvest.nans) += group.kernels.screen(rows[i], count);
+      const Harvest<Key>& harvest = harvests[i]; if (has_nan) nans[i] += group.kernels.screen(rows[i], count);
       std::fill(rows[i] + count, rows[i] + padded, kHighest<Key>);
       const Sifting<Key> sifting = {.keys = {rows[i], rows[i] + padded},
                                     .cuts = harvest.sieve.cuts(),
                                     .keeps_few = harvest.sieve.capacity() < group.length() / kFewKept,
                                     .upcoming = upcoming.subspan(i * share, share)};
-      harvest.keep(kept, group.kernels.sift(sifting, up_to + i * kMostCuts, kept));
-    }
+      found[i] = group.kernels.sift(sifting, up_to + i * kMostCuts); }
+keep(rows, found, harvests);
   }
   for (int64_t i = 0; i < slices; ++i) {
-    for (size_t cut = 0; cut < harvests[i].sieve.cuts().size(); ++cut) {
+    std::atomic_ref(harvests[i].nans) += nans[i];
+for (size_t cut = 0; cut < harvests[i].sieve.cuts().size(); ++cut) {
       std::atomic_ref(harvests[i].up_to[cut]) += up_to[i * kMostCuts + cut];
     }
   }
@@ -129,7 +136,7 @@ void try_sieve(const Group<Key>& group, int attempt, bool* missed) {
   Key* kept = scratch.take<Key>(capacity);
   for (Harvest<Key>& harvest : harvests) harvest.kept = std::exchange(kept, kept + harvest.sieve.capacity());
 
-  group.for_each_stretch([&](Interval elements) { sift(group, elements, harvests.data()); });
+  group.for_each_stretch([&](Interval elements) { sift(group, elements, harvests); });
   group.for_each_slice([&](int64_t i, Wanted<Key>& wanted, int threads) {
     missed[i] = !harvests[i].select(wanted, threads);
     if (!missed[i]) wanted.pick(group.picks, i);
@@ -146,12 +153,14 @@ void by_sieve(const Group<Key>& group, int attempt) {
   }
 }
 
-// Groups of about equal size, given the keys that each slice holds in scratch.
-int64_t group_size(const Slices& slices, int64_t bytes_per_slice) {
+// Groups of about equal size and, if they stay wide enough, the same number for each thread: sharing a group moves its keys between the cores.
+int64_t group_size(const Slices& slices, int64_t bytes_per_slice, int threads) {
   if (!slices.side_by_side()) return 1;
   const int64_t most = std::clamp<int64_t>(kMostGroupBytes / bytes_per_slice, 1, kMostGroupSlices);
   const int64_t row = slices.kept.run_length();
-  return ceil_div(row, ceil_div(row, most));
+  const int64_t groups = ceil_div(row, most);
+const int64_t even_size = ceil_div(row, round_up(groups, threads));
+return even_size >= kLeastGroupSlices ? even_size : ceil_div(row, groups);
 }
 
 template <class Key>
@@ -165,10 +174,11 @@ void run(const Job& job) {
   const bool sieves =
       job.q_count() <= kMostSiftedQ && length / job.q_count() >= kLeastSievedBytes / kKeyBytes;
   const int64_t held = sieves ? kKeptPerSampled * sample_size(length, job.q_count()) : length;
-  const int64_t size = group_size(job.slices, std::min(held, kMostGroupBytes) * kKeyBytes);
+  const int threads = thread_limit(job.context);
+const int64_t size = group_size(job.slices, std::min(held, kMostGroupBytes) * kKeyBytes, threads);
 
   // Threads share each group where there are too few groups to keep them equally busy.
-  const int threads = thread_limit(job.context);
+  
   const int64_t groups = ceil_div(count, size);
   const bool share =
       groups < 4 * int64_t{threads} && groups % threads != 0 && length >= 4 * kKeysPerTask / size;

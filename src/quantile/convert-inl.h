@@ -6,6 +6,9 @@
 #define SHEAF_QUANTILE_CONVERT_INL_H
 #endif
 
+#include <hwy/cache_control.h>
+
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <utility>
@@ -46,6 +49,17 @@ HWY_INLINE bool any_set(D /*tag*/, hn::Vec<D> flags) {
   return !hn::AllTrue(bits, hn::Eq(hn::BitCast(bits, flags), hn::Zero(bits)));
 }
 
+// The processor fetches ahead along a row by itself, but not from one short row to the next.
+constexpr int64_t kRowsAhead = 8;
+
+template <class T>
+HWY_INLINE void prefetch(const T* row, int64_t columns) {
+  constexpr int64_t kLine = 64 / sizeof(T);
+  const int64_t last = std::min(columns, 4 * kLine) - 1;
+  for (int64_t j = 0; j < last; j += kLine) hwy::Prefetch(row + j);
+  hwy::Prefetch(row + last);
+}
+
 // Reads by vectors of `tag`; those of several lanes need that many consecutive columns. The last vector of a
 // row overlaps the one before, so that no load passes the row's end.
 template <class T, class D>
@@ -56,7 +70,8 @@ HWY_INLINE bool read_by(D tag, const Grid grid, KeyOf<T>* keys, int64_t pitch) {
   auto nans = hn::Zero(tag);
   for (int64_t i = 0; i < grid.rows; ++i) {
     const T* row = static_cast<const T*>(grid.data) + (grid.offset + i * grid.row_stride);
-    KeyOf<T>* to = keys + i * pitch;
+    if (kStep > 1 && i + kRowsAhead < grid.rows) prefetch(row + kRowsAhead * grid.row_stride, grid.columns);
+KeyOf<T>* to = keys + i * pitch;
     for (int64_t j = 0; j < last; j += kStep) hn::StoreU(load_keys(tag, row + j * stride, nans), tag, to + j);
     hn::StoreU(load_keys(tag, row + last * stride, nans), tag, to + last);
   }

@@ -20,7 +20,7 @@ namespace sheaf::quantiles::HWY_NAMESPACE {
 // A key is dropped if an even number of edges lie at or above it, so its comparisons with the edges are
 // joined by exclusive or. Needs fewer than 2^31 keys.
 template <class Key>
-int64_t sift(const Sifting<Key>& sifting, int64_t* up_to, Key* kept) {
+int64_t sift(const Sifting<Key>& sifting, int64_t* up_to) {
   const auto [keys, cuts, keeps_few, upcoming] = sifting;
   constexpr int kWays = 4;  // vectors that share each load of a bound and of its counter
   const Tag<Key> tag;
@@ -40,7 +40,7 @@ int64_t sift(const Sifting<Key>& sifting, int64_t* up_to, Key* kept) {
   }
   const auto lowest_dropped = hn::Set(count_tag, (edges_end - tallies) % 2 == 0 ? -1 : 0);
 
-  Key* kept_end = kept;
+  Key* kept_end = keys.data();
   for (size_t i = 0; i < keys.size(); i += kWays * kLanes<Key>) {
     for (size_t byte = 0; byte < kWays * sizeof(Vector<Key>); byte += 64) {
       if (i * sizeof(Key) + byte < upcoming.size()) hwy::Prefetch(&upcoming[i * sizeof(Key) + byte]);
@@ -80,7 +80,7 @@ int64_t sift(const Sifting<Key>& sifting, int64_t* up_to, Key* kept) {
   for (const Cut<Key>& cut : cuts) {
     *up_to++ += std::ssize(keys) + total<Key>((cut.edge ? edges_end++ : --others)->minus_above);
   }
-  return kept_end - kept;
+  return kept_end - keys.data();
 }
 
 }  // namespace sheaf::quantiles::HWY_NAMESPACE
