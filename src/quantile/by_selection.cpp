@@ -79,13 +79,16 @@ struct Harvest {
   }
 };
 
-// Adds the first found[i] keys of each row to its harvest. All the room is claimed first, because an atomic operation waits for the stores before it.
+// Adds the first found[i] keys of each row to its harvest. All the room is claimed first, because an atomic
+// operation waits for the stores before it.
 template <class Key>
 void keep(typename Group<Key>::Rows rows, const int64_t* found, std::span<Harvest<Key>> harvests) {
   int64_t at[kMostGroupSlices];
-  for (size_t i = 0; i < harvests.size(); ++i) at[i] = std::atomic_ref(harvests[i].kept_count).fetch_add(found[i]);
+  for (size_t i = 0; i < harvests.size(); ++i)
+    at[i] = std::atomic_ref(harvests[i].kept_count).fetch_add(found[i]);
   for (size_t i = 0; i < harvests.size(); ++i) {
-    if (at[i] + found[i] <= harvests[i].sieve.capacity()) std::copy_n(rows[i], found[i], harvests[i].kept + at[i]);
+    if (at[i] + found[i] <= harvests[i].sieve.capacity())
+      std::copy_n(rows[i], found[i], harvests[i].kept + at[i]);
   }
 }
 
@@ -106,20 +109,22 @@ void sift(const Group<Key>& group, Interval elements, std::span<Harvest<Key>> ha
     const auto upcoming = group.job.slices.dense_memory(
         group.slices, {first + count, std::min(step, elements.end() - first - count)});
     const size_t share = upcoming.size() / slices;
-int64_t found[kMostGroupSlices];
+    int64_t found[kMostGroupSlices];
     for (int64_t i = 0; i < slices; ++i) {
-      const Harvest<Key>& harvest = harvests[i]; if (has_nan) nans[i] += group.kernels.screen(rows[i], count);
+      const Harvest<Key>& harvest = harvests[i];
+      if (has_nan) nans[i] += group.kernels.screen(rows[i], count);
       std::fill(rows[i] + count, rows[i] + padded, kHighest<Key>);
       const Sifting<Key> sifting = {.keys = {rows[i], rows[i] + padded},
                                     .cuts = harvest.sieve.cuts(),
                                     .keeps_few = harvest.sieve.capacity() < group.length() / kFewKept,
                                     .upcoming = upcoming.subspan(i * share, share)};
-      found[i] = group.kernels.sift(sifting, up_to + i * kMostCuts); }
-keep(rows, found, harvests);
+      found[i] = group.kernels.sift(sifting, up_to + i * kMostCuts);
+    }
+    keep(rows, found, harvests);
   }
   for (int64_t i = 0; i < slices; ++i) {
     std::atomic_ref(harvests[i].nans) += nans[i];
-for (size_t cut = 0; cut < harvests[i].sieve.cuts().size(); ++cut) {
+    for (size_t cut = 0; cut < harvests[i].sieve.cuts().size(); ++cut) {
       std::atomic_ref(harvests[i].up_to[cut]) += up_to[i * kMostCuts + cut];
     }
   }
@@ -153,14 +158,15 @@ void by_sieve(const Group<Key>& group, int attempt) {
   }
 }
 
-// Groups of about equal size and, if they stay wide enough, the same number for each thread: sharing a group moves its keys between the cores.
+// Groups of about equal size and, if they stay wide enough, the same number for each thread: sharing a group
+// moves its keys between the cores.
 int64_t group_size(const Slices& slices, int64_t bytes_per_slice, int threads) {
   if (!slices.side_by_side()) return 1;
   const int64_t most = std::clamp<int64_t>(kMostGroupBytes / bytes_per_slice, 1, kMostGroupSlices);
   const int64_t row = slices.kept.run_length();
   const int64_t groups = ceil_div(row, most);
-const int64_t even_size = ceil_div(row, round_up(groups, threads));
-return even_size >= kLeastGroupSlices ? even_size : ceil_div(row, groups);
+  const int64_t even_size = ceil_div(row, round_up(groups, threads));
+  return even_size >= kLeastGroupSlices ? even_size : ceil_div(row, groups);
 }
 
 template <class Key>
@@ -175,10 +181,10 @@ void run(const Job& job) {
       job.q_count() <= kMostSiftedQ && length / job.q_count() >= kLeastSievedBytes / kKeyBytes;
   const int64_t held = sieves ? kKeptPerSampled * sample_size(length, job.q_count()) : length;
   const int threads = thread_limit(job.context);
-const int64_t size = group_size(job.slices, std::min(held, kMostGroupBytes) * kKeyBytes, threads);
+  const int64_t size = group_size(job.slices, std::min(held, kMostGroupBytes) * kKeyBytes, threads);
 
   // Threads share each group where there are too few groups to keep them equally busy.
-  
+
   const int64_t groups = ceil_div(count, size);
   const bool share =
       groups < 4 * int64_t{threads} && groups % threads != 0 && length >= 4 * kKeysPerTask / size;

@@ -71,7 +71,7 @@ HWY_INLINE bool read_by(D tag, const Grid grid, KeyOf<T>* keys, int64_t pitch) {
   for (int64_t i = 0; i < grid.rows; ++i) {
     const T* row = static_cast<const T*>(grid.data) + (grid.offset + i * grid.row_stride);
     if (kStep > 1 && i + kRowsAhead < grid.rows) prefetch(row + kRowsAhead * grid.row_stride, grid.columns);
-KeyOf<T>* to = keys + i * pitch;
+    KeyOf<T>* to = keys + i * pitch;
     for (int64_t j = 0; j < last; j += kStep) hn::StoreU(load_keys(tag, row + j * stride, nans), tag, to + j);
     hn::StoreU(load_keys(tag, row + last * stride, nans), tag, to + last);
   }

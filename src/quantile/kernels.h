@@ -97,7 +97,7 @@ constexpr int64_t kMostCuts = 4 * kMostSiftedQ + 1;
 
 template <class Key>
 struct Sifting {
-  std::span<Key> keys; // padded with kHighest
+  std::span<Key> keys;                  // padded with kHighest
   std::span<const Cut<Key>> cuts;       // ascending
   bool keeps_few;                       // so few that most runs of keys hold none
   std::span<const std::byte> upcoming;  // memory to fetch into the cache meanwhile
@@ -121,8 +121,8 @@ struct Kernels {
   int64_t (*select)(const Selection<Key>& selection, int partitions_per_bit);
   // Moves the keys up to `bound` to the front, and counts them. Needs at least kKeyPadding keys.
   int64_t (*partition)(std::span<Key> keys, Key bound);
-  // Adds to up_to[i] the keys up to cuts[i].bound. Moves to the front, and counts, the keys that have an odd number
-  // of edges at or above them.
+  // Adds to up_to[i] the keys up to cuts[i].bound. Moves to the front, and counts, the keys that have an odd
+  // number of edges at or above them.
   int64_t (*sift)(const Sifting<Key>& sifting, int64_t* up_to);
 };
 

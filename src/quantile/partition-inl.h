@@ -84,8 +84,8 @@ int64_t count_above(std::span<const Key> keys, Key bound) {
   const int64_t odd = std::ssize(keys) % kLanes<Key>;
   auto count = minus_one_if<Key>(hn::And(hn::Gt(hn::LoadU(tag, keys.data()), bounds), hn::FirstN(tag, odd)));
   const int64_t size = std::ssize(keys);
-HWY_UNROLL(4)
-for (int64_t i = odd; i < size; i += kLanes<Key>) {
+  HWY_UNROLL(4)
+  for (int64_t i = odd; i < size; i += kLanes<Key>) {
     count = hn::Add(count, minus_one_if<Key>(hn::Gt(hn::LoadU(tag, &keys[i]), bounds)));
   }
   return -total<Key>(count);

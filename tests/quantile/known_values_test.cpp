@@ -1,0 +1,139 @@
+#include <cfloat>
+#include <cmath>
+
+#include "support/catch.h"
+#include "support/handles.h"
+#include "support/refusal.h"
+#include "support/simd_targets.h"
+
+namespace sheaf::test {
+namespace {
+
+using Doubles = std::vector<double>;
+constexpr double kInf = INFINITY;
+
+template <class Out = double, class T = double>
+std::vector<Out> quantiles(const std::vector<T>& x, const Doubles& q,
+                           sheaf_method method = SHEAF_METHOD_LINEAR, uint32_t flags = 0) {
+  const TensorHandle out(dtype_of<Out>(), {std::ssize(q)});
+  ok(sheaf_quantile_into(nullptr, TensorHandle(Shape{std::ssize(x)}, x), q.data(), std::ssize(q), nullptr,
+                         SHEAF_ALL_AXES, method, flags, out));
+  return out.values<Out>();
+}
+
+template <class Out = double, class T = double, class Weight = double>
+std::vector<Out> weighted(const std::vector<T>& x, const std::vector<Weight>& weights, const Doubles& q,
+                          uint32_t flags = 0) {
+  const TensorHandle out(dtype_of<Out>(), {std::ssize(q)});
+  ok(sheaf_quantile_weighted_into(nullptr, TensorHandle(Shape{std::ssize(x)}, x),
+                                  TensorHandle(Shape{std::ssize(x)}, weights), q.data(), std::ssize(q),
+                                  nullptr, SHEAF_ALL_AXES, flags, out));
+  return out.values<Out>();
+}
+
+TEST_CASE("each method gives NumPy's quantiles") {
+  const Doubles x = {32, 1, 8, 128, 2, 64, 4, 16};
+  const Doubles q = {0, 0.1875, 0.25, 0.3125, 0.5, 0.9, 1};
+  const Doubles expected[] = {
+      {1, 2, 2, 4, 8, 128, 128},                                      // inverted_cdf
+      {1, 2, 3, 4, 12, 128, 128},                                     // averaged_inverted_cdf
+      {1, 2, 2, 2, 8, 64, 128},                                       // closest_observation
+      {1, 1.5, 2, 3, 8, 76.8, 128},                                   // interpolated_inverted_cdf
+      {1, 2, 3, 4, 12, 108.8, 128},                                   // hazen
+      {1, 1.6875, 2.5, 3.625, 12, 128, 128},                          // weibull
+      {1, 2.625, 3.5, 4.75, 12, 83.2, 128},                           // linear
+      {1, 1.8958333333, 2.8333333333, 3.875, 12, 117.33333333, 128},  // median_unbiased
+      {1, 1.921875, 2.875, 3.90625, 12, 115.2, 128},                  // normal_unbiased
+      {1, 2, 2, 4, 8, 64, 128},                                       // lower
+      {1, 4, 4, 8, 16, 128, 128},                                     // higher
+      {1, 2, 4, 4, 16, 64, 128},                                      // nearest
+      {1, 3, 3, 6, 12, 96, 128},                                      // midpoint
+  };
+  for (sheaf_method method = 1; method <= SHEAF_METHOD_MIDPOINT; ++method) {
+    const Doubles got = quantiles(x, q, method);
+    for (size_t i = 0; i < q.size(); ++i) {
+      CAPTURE(method, q[i]);
+      CHECK(got[i] == Approx(expected[method - 1][i]).epsilon(1e-9));
+    }
+  }
+}
+
+TEST_CASE("interpolation neither overflows nor loses an infinity or a zero's sign") {
+  for_each_simd_target([] {
+    CHECK(quantiles({-DBL_MAX, DBL_MAX}, {0, 0.5, 1}) == Doubles{-DBL_MAX, 0, DBL_MAX});
+    CHECK(quantiles({3, kInf}, {0, 1e-300, 1}) == Doubles{3, kInf, kInf});
+    CHECK(quantiles({-kInf, 3}, {0, 0.999, 1}) == Doubles{-kInf, -kInf, 3});
+    CHECK(quantiles({kInf, kInf}, {0.3}) == Doubles{kInf});
+    CHECK(std::isnan(quantiles({-kInf, kInf}, {0.5})[0]));
+    CHECK(std::signbit(quantiles({-0.0, -0.0}, {0.3})[0]));
+    CHECK(quantiles({DBL_TRUE_MIN, DBL_TRUE_MIN}, {0.3, 1}) == Doubles{DBL_TRUE_MIN, DBL_TRUE_MIN});
+  });
+}
+
+TEST_CASE("a NaN spreads unless it is skipped, and an empty slice gives NaN") {
+  CHECK(std::isnan(quantiles({1, -NAN, kInf}, {0})[0]));
+  CHECK(quantiles({1, -NAN, kInf}, {0, 1}, SHEAF_METHOD_LINEAR, SHEAF_QUANTILE_SKIP_NAN) == Doubles{1, kInf});
+  CHECK(std::isnan(quantiles({NAN}, {0.5}, SHEAF_METHOD_LINEAR, SHEAF_QUANTILE_SKIP_NAN)[0]));
+  CHECK(std::isnan(quantiles({}, {0.5})[0]));
+  CHECK(std::isnan(weighted({}, {}, {0.5})[0]));
+}
+
+TEST_CASE("the output has a q axis and the axes that are not reduced") {
+  const auto shape = [](const Shape& x, const std::vector<int32_t>& axes, uint32_t flags) {
+    const double q = 0.5;
+    TensorHandle out;
+    ok(sheaf_quantile(nullptr, TensorHandle(SHEAF_U8, x), &q, 1, axes.data(),
+                      axes.empty() ? SHEAF_ALL_AXES : static_cast<int32_t>(axes.size()), SHEAF_METHOD_LINEAR,
+                      flags, out.out()));
+    return out.shape();
+  };
+  CHECK(shape({2, 3, 4}, {-1, 0}, 0) == Shape{1, 3});
+  CHECK(shape({2, 3, 4}, {-1, 0}, SHEAF_QUANTILE_KEEP_DIMS) == Shape{1, 1, 3, 1});
+  CHECK(shape({2, 3, 4}, {}, SHEAF_QUANTILE_DROP_Q_AXIS).empty());
+  CHECK(shape({}, {}, 0) == Shape{1});
+  CHECK(shape({0, 50000}, {1}, 0) == Shape{1, 0});
+  CHECK(shape({50000, 0}, {0}, 0) == Shape{1, 0});
+}
+
+TEST_CASE("integers can be rounded to F32, or picked exactly") {
+  CHECK(quantiles<float, uint16_t>({65535, 2, 65534, 0}, {0.5, 1}) == std::vector<float>{32768, 65535});
+  constexpr int64_t kTime = 1'700'000'000'000'000'001;
+  CHECK(quantiles<int64_t, int64_t>({kTime + 2, INT64_MIN, kTime, INT64_MAX}, {0, 0.5, 1},
+                                    SHEAF_METHOD_LOWER) == std::vector<int64_t>{INT64_MIN, kTime, INT64_MAX});
+  CHECK(quantiles<uint64_t, uint64_t>({UINT64_MAX, 0, UINT64_MAX - 1}, {0.5}, SHEAF_METHOD_NEAREST)[0] ==
+        UINT64_MAX - 1);
+  CHECK(weighted<int64_t, int64_t>({kTime + 1, kTime}, {3, 1}, {0.5})[0] == kTime + 1);
+}
+
+TEST_CASE("weights move the quantiles, whatever their scale") {
+  const Doubles x = {40, 10, 30, 20, 0, 50};
+  const Doubles q = {0, 0.1, 0.2, 0.5, 0.7, 1};
+  for (const double unit : {1.0, DBL_TRUE_MIN, 0x1p1021}) {
+    CAPTURE(unit);
+    CHECK(weighted(x, {4 * unit, unit, 3 * unit, 2 * unit, 0, 0}, q) == Doubles{10, 10, 20, 30, 40, 40});
+  }
+  CHECK(weighted({1, 2, 3}, {DBL_TRUE_MIN, DBL_MAX, DBL_MAX}, {0, 0.25, 0.75}) == Doubles{1, 2, 3});
+  CHECK(weighted<double, double, uint64_t>({1, 2}, {UINT64_MAX, UINT64_MAX}, {0.5, 0.6}) == Doubles{1, 2});
+  CHECK(std::isnan(weighted({1, 2}, {0, -0.0}, {0.5})[0]));
+  CHECK(std::isnan(weighted({1, NAN}, {1, 0}, {0.5})[0]));
+  CHECK(weighted({1, NAN, 2}, {1, 9, 2}, {0.3, 0.4}, SHEAF_QUANTILE_SKIP_NAN) == Doubles{1, 2});
+}
+
+TEST_CASE("bad weights are refused before anything is written") {
+  const double q = 0.5;
+  const int32_t axis = 1;
+  const TensorHandle x({2, 2}, std::vector<int32_t>{1, 2, 3, 4});
+  const TensorHandle out({1, 2}, std::vector<int32_t>{7, 7});
+  const auto with = [&](const std::vector<float>& weights) {
+    return refusal(
+        sheaf_quantile_weighted_into(nullptr, x, TensorHandle({2, 2}, weights), &q, 1, &axis, 1, 0, out));
+  };
+  const std::string prefix = "ARGUMENT sheaf_quantile_weighted_into: weights: expected ";
+  CHECK(with({1, 1, 1, NAN}) == prefix + "finite values of at least 0, got nan");
+  CHECK(with({1, 1, 0, 0}) ==
+        prefix + "some weight in each slice for an integer output, got a slice with none");
+  CHECK(out.values<int32_t>() == std::vector<int32_t>{7, 7});
+}
+
+}  // namespace
+}  // namespace sheaf::test

@@ -1,0 +1,264 @@
+// Every path, dtype and layout against a sort.
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <limits>
+
+#include "core/dtype.h"
+#include "simd/half.h"
+#include "support/catch.h"
+#include "support/handles.h"
+#include "support/patterns.h"
+#include "support/simd_targets.h"
+
+namespace sheaf::test {
+namespace {
+
+using Doubles = std::vector<double>;
+
+template <class T>
+double as_double(T element) {
+  if constexpr (std::is_enum_v<T>) {
+    return widen(element);
+  } else {
+    return static_cast<double>(element);
+  }
+}
+
+// Slices as exact doubles, and the same in a dtype.
+class Data {
+ public:
+  // Takes the patterns in turn, spread over the dtype's range; a float's includes both infinities.
+  Data(sheaf_dtype dtype, int64_t count, int64_t length, std::mt19937_64& engine)
+      : dtype_(dtype), length_(length) {
+    const auto all = patterns();
+    const size_t first = engine();
+    for (int64_t slice = 0; slice < count; ++slice) {
+      for (const double unit : all[(first + slice) % all.size()].values(length, engine)) append(unit);
+    }
+  }
+
+  int64_t count() const { return std::ssize(values_) / length_; }
+  Doubles slice(int64_t index) const {
+    return {&values_[index * length_], &values_[index * length_] + length_};
+  }
+
+  // As [count, length] with these strides, in `storage`.
+  TensorHandle view(const Shape& strides, std::vector<std::byte>& storage) const {
+    const int64_t size = element_bytes(dtype_);
+    const int64_t reach[] = {(count() - 1) * strides[0], (length_ - 1) * strides[1]};
+    storage.assign((std::abs(reach[0]) + std::abs(reach[1]) + 1) * size, std::byte{0xff});
+    std::byte* origin =
+        storage.data() - (std::min<int64_t>(reach[0], 0) + std::min<int64_t>(reach[1], 0)) * size;
+    for (int64_t i = 0; i < std::ssize(values_); ++i) {
+      std::memcpy(origin + (i / length_ * strides[0] + i % length_ * strides[1]) * size, &bytes_[i * size],
+                  size);
+    }
+    return {origin, dtype_, {count(), length_}, strides};
+  }
+
+ private:
+  void append(double unit) {
+    visit_dtype(dtype_, [&]<class T>(std::type_identity<T>) {
+      T element;
+      if constexpr (std::is_integral_v<T>) {
+        constexpr auto kLowest = static_cast<double>(std::numeric_limits<T>::min());
+        const double span = std::ldexp(1, 8 * sizeof(T));
+        element = std::isnan(unit) ? std::numeric_limits<T>::max()
+                                   : static_cast<T>(std::floor(kLowest + unit * span));
+      } else {
+        const double value = unit < 0.02 ? -INFINITY : unit > 0.98 ? INFINITY : 200 * unit - 100;
+        if constexpr (std::is_enum_v<T>) {
+          element = narrow<T>(value);
+        } else {
+          element = static_cast<T>(value);
+        }
+      }
+      values_.push_back(as_double(element));
+      const auto* bytes = reinterpret_cast<const std::byte*>(&element);
+      bytes_.insert(bytes_.end(), bytes, bytes + sizeof(T));
+    });
+  }
+
+  sheaf_dtype dtype_;
+  int64_t length_;
+  Doubles values_;
+  std::vector<std::byte> bytes_;
+};
+
+Doubles as_doubles(const TensorHandle& tensor) {
+  return visit_dtype(sheaf_tensor_dtype(tensor), [&]<class T>(std::type_identity<T>) {
+    Doubles values(tensor.size());
+    std::transform(tensor.data<T>(), tensor.data<T>() + tensor.size(), values.begin(), as_double<T>);
+    return values;
+  });
+}
+
+// The index of the first difference, or -1. NaN equals NaN.
+int64_t first_difference(const Doubles& a, const Doubles& b) {
+  const auto [at_a, at_b] = std::ranges::mismatch(
+      a, b, [](double x, double y) { return x == y || (std::isnan(x) && std::isnan(y)); });
+  return at_a == a.end() && at_b == b.end() ? -1 : at_a - a.begin();
+}
+
+// The quantiles of the method LOWER or HIGHER, as [q, slice].
+Doubles by_sorting(const Data& data, const Doubles& q, sheaf_method method, bool skip_nan) {
+  Doubles result(q.size() * data.count(), NAN);
+  for (int64_t slice = 0; slice < data.count(); ++slice) {
+    Doubles numbers = data.slice(slice);
+    const bool has_nan = std::erase_if(numbers, [](double x) { return std::isnan(x); }) > 0;
+    if (numbers.empty() || (has_nan && !skip_nan)) continue;
+    std::sort(numbers.begin(), numbers.end());
+    for (size_t i = 0; i < q.size(); ++i) {
+      const double rank = static_cast<double>(numbers.size() - 1) * q[i];
+      result[i * data.count() + slice] =
+          numbers[static_cast<size_t>(method == SHEAF_METHOD_LOWER ? rank : std::ceil(rank))];
+    }
+  }
+  return result;
+}
+
+Doubles quantiles(const TensorHandle& x, const Doubles& q, const std::vector<int32_t>& axes,
+                  sheaf_method method, bool skip_nan, int threads = 0) {
+  TensorHandle out;
+  ok(sheaf_quantile(ContextHandle(threads), x, q.data(), std::ssize(q), axes.data(),
+                    static_cast<int32_t>(axes.size()), method, skip_nan ? SHEAF_QUANTILE_SKIP_NAN : 0,
+                    out.out()));
+  return as_doubles(out);
+}
+
+Doubles draw_q(int64_t count, std::mt19937_64& engine) {
+  Doubles q = patterns()[0].values(count, engine);
+  for (double& value : q) value = engine() % 4 == 0 ? std::round(2 * value) / 2 : value;
+  return q;
+}
+
+// In rows, in columns, and backwards with gaps: picked elements are those of a sort, and interpolated results
+// lie between them, the same in every layout.
+void check_against_a_sort(sheaf_dtype dtype, int64_t count, int64_t length, int64_t q_count,
+                          std::mt19937_64& engine) {
+  const Data data(dtype, count, length, engine);
+  const Doubles q = draw_q(q_count, engine);
+  const bool skip_nan = engine() % 4 != 0;
+  const Doubles lower = by_sorting(data, q, SHEAF_METHOD_LOWER, skip_nan);
+  const Doubles higher = by_sorting(data, q, SHEAF_METHOD_HIGHER, skip_nan);
+  Doubles linear;
+  std::vector<std::byte> storage;
+  for (const Shape& strides : {Shape{length, 1}, Shape{1, count}, Shape{-2 * length - 1, -2}}) {
+    CAPTURE(dtype, count, length, q, skip_nan, strides);
+    const TensorHandle x = data.view(strides, storage);
+    if (linear.empty()) linear = quantiles(x, q, {1}, SHEAF_METHOD_LINEAR, skip_nan, 1);
+    for_each_simd_target([&] {
+      REQUIRE(first_difference(quantiles(x, q, {1}, SHEAF_METHOD_LOWER, skip_nan), lower) == -1);
+      REQUIRE(first_difference(quantiles(x, q, {1}, SHEAF_METHOD_HIGHER, skip_nan, 1), higher) == -1);
+      REQUIRE(first_difference(quantiles(x, q, {1}, SHEAF_METHOD_LINEAR, skip_nan), linear) == -1);
+    });
+  }
+  Doubles clamped(linear.size());
+  for (size_t i = 0; i < linear.size(); ++i) {
+    const bool undefined = std::isnan(lower[i]) || (lower[i] == -INFINITY && higher[i] == INFINITY);
+    clamped[i] = undefined ? NAN : std::fmin(std::fmax(linear[i], lower[i]), higher[i]);
+  }
+  REQUIRE(first_difference(linear, clamped) == -1);
+}
+
+constexpr sheaf_dtype kOneDtypeForEachKey[] = {SHEAF_F32, SHEAF_F64, SHEAF_I64};
+
+TEST_CASE("short slices of every length agree with a sort") {
+  std::mt19937_64 engine(1);
+  for (int64_t length = 1; length <= 140; ++length) {
+    for (const sheaf_dtype dtype : kOneDtypeForEachKey) {
+      check_against_a_sort(dtype, 1 + static_cast<int64_t>(engine() % 40), length, 1 + length % 4, engine);
+    }
+  }
+}
+
+TEST_CASE("every dtype agrees with a sort, by network, by selection and by sieve") {
+  std::mt19937_64 engine(2);
+  for (sheaf_dtype dtype = SHEAF_F32; dtype <= SHEAF_U64; ++dtype) {
+    check_against_a_sort(dtype, 333, 9, 2, engine);
+    check_against_a_sort(dtype, 37, 257, 4, engine);
+    check_against_a_sort(dtype, 11, 2500 + dtype, 3, engine);
+    check_against_a_sort(dtype, 11, 15000 + dtype, 1, engine);
+  }
+}
+
+TEST_CASE("many q, and slices that threads share, agree with a sort") {
+  std::mt19937_64 engine(3);
+  for (const sheaf_dtype dtype : kOneDtypeForEachKey) {
+    check_against_a_sort(dtype, 17, 4100, 70, engine);
+    check_against_a_sort(dtype, 3, 50, 10000, engine);
+    check_against_a_sort(dtype, 67, 1500, 1, engine);
+    check_against_a_sort(dtype, 5, 120001, 8, engine);
+    check_against_a_sort(dtype, 1, 140001, 30, engine);
+    check_against_a_sort(dtype, 1, 140001, 3, engine);
+  }
+}
+
+TEST_CASE("several axes give the quantiles of their flattened slices") {
+  std::mt19937_64 engine(4);
+  for (const int64_t inner : {3, 40, 9000}) {
+    constexpr int64_t kOuter = 5, kRows = 3, kColumns = 4;
+    const Data data(SHEAF_F32, kRows * kColumns, kOuter * inner, engine);
+    const Doubles q = {0.8, 0.3};
+    const Doubles expected = by_sorting(data, q, SHEAF_METHOD_LOWER, true);
+    // [outer, row, inner, column]: neither the reduced nor the kept axes merge.
+    std::vector<float> values;
+    std::vector<Doubles> slices;
+    for (int64_t slice = 0; slice < data.count(); ++slice) slices.push_back(data.slice(slice));
+    for (int64_t i = 0; i < kOuter * kRows * inner * kColumns; ++i) {
+      const int64_t row = i / (kColumns * inner) % kRows;
+      const int64_t outer = i / (kColumns * inner * kRows);
+      values.push_back(
+          static_cast<float>(slices[row * kColumns + i % kColumns][outer * inner + i / kColumns % inner]));
+    }
+    const TensorHandle x({kOuter, kRows, inner, kColumns}, values);
+    CAPTURE(inner);
+    for_each_simd_target([&] {
+      REQUIRE(first_difference(quantiles(x, q, {2, 0}, SHEAF_METHOD_LOWER, true), expected) == -1);
+    });
+  }
+}
+
+// The inverted CDF of a slice in which each number is repeated as often as its weight says.
+double by_repeating(const Doubles& slice, const uint8_t* weights, double q) {
+  Doubles numbers;
+  for (size_t i = 0; i < slice.size(); ++i)
+    numbers.insert(numbers.end(), std::isnan(slice[i]) ? 0 : weights[i], slice[i]);
+  if (numbers.empty()) return NAN;
+  std::sort(numbers.begin(), numbers.end());
+  return numbers[static_cast<size_t>(std::max(std::ceil(q * static_cast<double>(numbers.size())) - 1, 0.0))];
+}
+
+TEST_CASE("whole weights act as repeats, also when they are broadcast") {
+  std::mt19937_64 engine(5);
+  for (sheaf_dtype dtype = SHEAF_F32; dtype <= SHEAF_U64; ++dtype) {
+    for (const int64_t length : {1, 7, 100, 1100}) {
+      constexpr int64_t kCount = 11;
+      const Data data(dtype, kCount, length, engine);
+      const Doubles q = draw_q(4, engine);
+      std::vector<uint8_t> weights(kCount * length);
+      for (uint8_t& weight : weights) weight = engine() % 4;
+      const int64_t weight_stride = dtype % 2 * length;
+      Doubles expected;
+      for (const double value : q) {
+        for (int64_t i = 0; i < kCount; ++i)
+          expected.push_back(by_repeating(data.slice(i), &weights[i * weight_stride], value));
+      }
+      std::vector<std::byte> storage;
+      const TensorHandle x = data.view({-1, kCount}, storage);
+      const TensorHandle w(weights.data(), SHEAF_U8, {kCount, length}, {weight_stride, 1});
+      CAPTURE(dtype, length, q);
+      for_each_simd_target([&] {
+        const int32_t axis = 1;
+        TensorHandle out;
+        ok(sheaf_quantile_weighted(nullptr, x, w, q.data(), std::ssize(q), &axis, 1, SHEAF_QUANTILE_SKIP_NAN,
+                                   out.out()));
+        REQUIRE(first_difference(as_doubles(out), expected) == -1);
+      });
+    }
+  }
+}
+
+}  // namespace
+}  // namespace sheaf::test

@@ -1,0 +1,147 @@
+// Counts work, to show that no order of the input is slow and that no result depends on a sample.
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "quantile/kernels.h"
+#include "quantile/sieve.h"
+#include "quantile/slices.h"
+#include "support/catch.h"
+#include "support/handles.h"
+#include "support/patterns.h"
+#include "support/simd_targets.h"
+
+namespace sheaf::quantiles {
+namespace {
+
+using Doubles = std::vector<double>;
+using Ranks = std::vector<int64_t>;
+
+Doubles keys_of(const test::Pattern& pattern, int64_t count) {
+  std::mt19937_64 engine(count);
+  Doubles keys = pattern.values(count, engine);
+  kernels_for<double>().screen(keys.data(), count);
+  return keys;
+}
+
+// The work for each key. Also checks the values.
+double work_of_selecting(const Doubles& keys, const Doubles& sorted, const Ranks& ranks,
+                         int partitions_per_bit) {
+  Doubles scratch = keys;
+  Doubles values(ranks.size());
+  const int64_t work = kernels_for<double>().select({scratch, ranks, values.data()}, partitions_per_bit);
+  Doubles expected(ranks.size());
+  std::ranges::transform(ranks, expected.begin(), [&](int64_t rank) { return sorted[rank]; });
+  REQUIRE((values == expected));
+  return test::ratio(work, std::ssize(keys));
+}
+
+Doubles sorted(Doubles keys) {
+  std::sort(keys.begin(), keys.end());
+  return keys;
+}
+
+// The positions that an attempt samples in a slice of this length.
+Doubles sampled_positions(int64_t length, int64_t q_count, int attempt) {
+  Doubles positions(length);
+  std::iota(positions.begin(), positions.end(), 0);
+  const int64_t shape[] = {length};
+  const Tensor x(positions.data(), SHEAF_F64, Extents(shape), nullptr, Tensor::Access::kRead);
+  const Slices slices(x, AxisSet(1), Extents({}, {0}), Slices::Order::kOfMemory);
+  Doubles sample(sample_size(length, q_count));
+  KeyReader<double>(slices).read_sample(0, Random(attempt), sample);
+  return sample;
+}
+
+TEST_CASE("selection takes linear work for a few ranks and n log n for all, in any order") {
+  for (const int64_t n : {1 << 10, 1 << 16}) {
+    Ranks all(n);
+    std::iota(all.begin(), all.end(), 0);
+    for (const test::Pattern& pattern : test::patterns()) {
+      CAPTURE(n, pattern.name);
+      const Doubles keys = keys_of(pattern, n);
+      const Doubles in_order = sorted(keys);
+      test::for_each_simd_target([&] {
+        CHECK(work_of_selecting(keys, in_order, {n / 2 - 1, n / 2}, kPartitionsPerBit) < 4);
+        CHECK(work_of_selecting(keys, in_order, {0, n / 4, n / 2, n - 1}, kPartitionsPerBit) < 7);
+        CHECK(work_of_selecting(keys, in_order, all, kPartitionsPerBit) < 1.3 * std::log2(n));
+      });
+    }
+  }
+}
+
+// Whatever the pivots, the allowance bounds the partitions of each key, and this sort bounds the rest.
+TEST_CASE("selection without an allowance of partitions sorts, in n log n") {
+  constexpr int64_t kCount = 1 << 14;
+  for (const test::Pattern& pattern : test::patterns()) {
+    CAPTURE(pattern.name);
+    const Doubles keys = keys_of(pattern, kCount);
+    const double work = work_of_selecting(keys, sorted(keys), {0, kCount / 2}, 0);
+    CHECK(work > 0.5 * std::log2(kCount));
+    CHECK(work < 4 * std::log2(kCount));
+  }
+}
+
+TEST_CASE("a sieve catches its ranks and keeps little, in any order") {
+  constexpr int64_t kCount = 1 << 20;
+  const Doubles q = {0.001, 0.5, 0.9};
+  const Doubles positions = sampled_positions(kCount, std::ssize(q), 0);
+  auto patterns = test::patterns();
+  patterns.push_back({"period of the sampling", [](int64_t i, int64_t n, double) {
+                        static const int64_t stride = n / sample_size(n, 3);
+                        return test::ratio(i % stride, stride);
+                      }});
+  for (const test::Pattern& pattern : patterns) {
+    CAPTURE(pattern.name);
+    Doubles keys = keys_of(pattern, kCount);
+    Doubles sample(positions.size());
+    std::ranges::transform(positions, sample.begin(),
+                           [&](double at) { return keys[static_cast<size_t>(at)]; });
+    const auto numbers_in = [](const Doubles& all) {
+      return std::ssize(all) - std::ranges::count(all, kHighest<double>);
+    };
+    Ranks ranks(q.size());
+    for (size_t i = 0; i < q.size(); ++i)
+      ranks[i] = std::llround(q[i] * static_cast<double>(numbers_in(keys)));
+
+    Sieve<double> sieve;
+    sieve.bracket(sample, numbers_in(sample), q, kCount);
+    int64_t up_to[kMostCuts] = {};
+    CHECK(kernels_for<double>().sift({keys, sieve.cuts(), false, {}}, up_to) <= sieve.capacity());
+    CHECK(sieve.capacity() < kCount / 12);
+    double values[3];
+    int64_t kept_ranks[3];
+    double* destinations[3];
+    CHECK(sieve.resolve(up_to, ranks, values, kept_ranks, destinations) >= 0);
+  }
+}
+
+TEST_CASE("eight q of 10^8 keys keep under 4.5% of them") {
+  constexpr int64_t kCount = 100'000'000;
+  const Doubles q = {0.43, 0.45, 0.47, 0.49, 0.51, 0.53, 0.55, 0.57};  // the widest brackets that stay apart
+  Doubles sample = keys_of(test::patterns()[0], sample_size(kCount, std::ssize(q)));
+  Sieve<double> sieve;
+  sieve.bracket(sample, std::ssize(sample), q, kCount);
+  CHECK(test::ratio(sieve.capacity(), kCount) < 0.045);
+}
+
+TEST_CASE("samples that mislead cost only time") {
+  constexpr int64_t kCount = 200'001;
+  // Low keys in the sample lead the brackets astray. Keys spread wide make them catch too much.
+  const bool spread = GENERATE(false, true);
+  Doubles x = keys_of(test::patterns()[0], kCount);
+  for (int attempt = 0; attempt < kSieveAttempts; ++attempt) {
+    for (const double at : sampled_positions(kCount, 1, attempt)) {
+      x[static_cast<size_t>(at)] = spread ? 1000 * (at - kCount / 2.0) : -at;
+    }
+    const double q = 0.5;
+    test::TensorHandle out;
+    test::ok(sheaf_quantile(nullptr, test::TensorHandle(test::Shape{kCount}, x), &q, 1, nullptr,
+                            SHEAF_ALL_AXES, SHEAF_METHOD_LINEAR, 0, out.out()));
+    CAPTURE(spread, attempt);
+    CHECK(out.values<double>()[0] == sorted(x)[kCount / 2]);
+  }
+}
+
+}  // namespace
+}  // namespace sheaf::quantiles
