@@ -7,7 +7,7 @@ namespace sheaf {
 
 template <class T>
 struct Matrix {
-  T* data;  // null for a result that is not wanted
+  mutable T* data;  // null for a result that is not wanted; `mutable` for the same reason as in Pack
   int64_t rows, columns;
   int64_t row_stride, column_stride;
 

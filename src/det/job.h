@@ -21,6 +21,10 @@ struct DetJob {
 template <class T>
 Kernel<DetJob<T>> det_by_lane(const BatchShape& problem);
 
+// The same, unrolled for a square matrix. `run` is null for an order that has no such kernel.
+template <class T>
+Kernel<DetJob<T>> det_by_fixed_lane(int64_t order);
+
 // One matrix at a time, of any order. Fails with SHEAF_ERROR_TOO_LARGE past LAPACK's integers.
 template <class T>
 Kernel<DetJob<T>> det_by_matrix(const Context& context, const BatchShape& problem);

@@ -31,13 +31,17 @@ HWY_INLINE Vector log_of_vector(Vector x) {
 
 SHEAF_LANEWISE(Number, log, log_of_vector)
 
+// Beside a larger pivot, what underflow loses is below the rounding.
+template <class V>
+constexpr ScalarOf<V> kTinyPivot = kTwoTo<V, Limits<V>::min_exponent + Limits<V>::digits>;
+
 // 1 / pivot, kept finite: a zero pivot heads a zero column, and a subnormal one a negligible column.
 template <Number V>
 HWY_INLINE V pivot_inverse(const V& pivot) {
   return copy_sign(V(1), pivot) / max(abs(pivot), V(Limits<V>::min()));
 }
 
-// Whether the unscaled `a` has a non-zero entry so far below its largest that three of them multiply to an
+// Whether the unscaled `a` has a non-zero entry so far below its largest that four of them multiply to an
 // underflow.
 template <class Entry, Number V>
 HWY_INLINE MaskOf<V> has_tiny_entries(Matrix<Entry> a, const Scale<V>& scale) {
@@ -49,7 +53,7 @@ HWY_INLINE MaskOf<V> has_tiny_entries(Matrix<Entry> a, const Scale<V>& scale) {
     }
     smallest = min(smallest, in_column);
   }
-  return smallest * scale.down < V(kTwoTo<V, Limits<V>::min_exponent / 3>);
+  return smallest * scale.down < V(kTwoTo<V, Limits<V>::min_exponent / 4>);
 }
 
 // The product is held as mantissa * 2^exponent, so it never leaves the range.
@@ -78,9 +82,7 @@ class PivotProduct {
   // For an exchange of rows.
   HWY_INLINE void negate_if(const MaskOf<V>& mask) { mantissa_ = bit_xor(mantissa_, keep_if(mask, V(-0.0))); }
 
-  HWY_INLINE MaskOf<V> has_tiny_pivot() const {
-    return smallest_ + poison_ < V(kTwoTo<V, Limits<V>::min_exponent + Limits<V>::digits>);
-  }
+  HWY_INLINE MaskOf<V> has_tiny_pivot() const { return smallest_ + poison_ < V(kTinyPivot<V>); }
 
   // SHEAF_DET_FLUSH_SINGULAR. Call it after the last pivot, and after has_tiny_pivot.
   HWY_INLINE void flush_singular() {

@@ -28,6 +28,10 @@ struct QrProblem : BatchShape {
 template <class T>
 Kernel<QrJob<T>> qr_by_lane(const QrProblem& problem);
 
+// The same, unrolled for a square matrix. `run` is null for an order that has no such kernel.
+template <class T>
+Kernel<QrJob<T>> qr_by_fixed_lane(int64_t order);
+
 // One matrix at a time, of any shape. Fails with SHEAF_ERROR_TOO_LARGE past LAPACK's integers.
 template <class T>
 Kernel<QrJob<T>> qr_by_matrix(const Context& context, const QrProblem& problem);

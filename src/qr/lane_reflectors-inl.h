@@ -24,17 +24,12 @@ struct Reflectors {
   V* tau;
 };
 
-// Columns reflected together: four independent sums hide the latency of a multiply-add, and fit the
-// registers.
-template <IsPack V>
-constexpr int kColumnsAtOnce = std::max(1, 4 / Traits<V>::kWays);
-
 // The sum of the squares of column j from row `first` on.
 template <IsPack V>
 HWY_INLINE V squared_norm(Matrix<V> a, int64_t first, int64_t j) {
   if (first >= a.rows) return V(0);
   V sum = a(first, j) * a(first, j);
-  for (int64_t i = first + 1; i < a.rows; ++i) sum = mul_add(a(i, j), a(i, j), sum);
+  SHEAF_FOR (int64_t i = first + 1; i < a.rows; ++i) sum = mul_add(a(i, j), a(i, j), sum);
   return sum;
 }
 
@@ -50,48 +45,49 @@ HWY_INLINE V make_reflector(Reflectors<V> h, int64_t k) {
   }
   const V tail = squared_norm(h.vectors, k + 1, k);
   const MaskOf<V> reflects = tail > V(kNegligibleSquare);
-  const V minus_beta = copy_sign(sqrt(mul_add(head, head, tail)), head);
+  const V square = mul_add(head, head, tail);
+  const V norm = sqrt(square);
+  const V minus_beta = copy_sign(norm, head);
   h.vectors(k, k) = head + minus_beta;
-  h.tau[k] = keep_if(reflects, V(1) / (minus_beta * (head + minus_beta)));
+  h.tau[k] = keep_if(reflects, V(1) / mul_add(abs(head), norm, square));
   return select(reflects, -minus_beta, head);
 }
 
 // Applies `count` reflectors, from `first` in steps of kStep, to kColumns columns. Each pass over the rows
 // finishes one reflector and starts the next, which costs a load and a store for two multiply-adds.
 template <int kStep, int kColumns, IsPack V>
-inline void reflect_columns(Reflectors<V> h, int64_t first, int64_t count, Matrix<V> x) {
+SHEAF_INLINE_IF_FIXED void reflect_columns(Reflectors<V> h, int64_t first, int64_t count, Matrix<V> x) {
   const Matrix<V> v = h.vectors;
   V dots[kColumns];
   V weights[kColumns];
-  for (int c = 0; c < kColumns; ++c) dots[c] = v(first, first) * x(first, c);
-  for (int64_t i = first + 1; i < x.rows; ++i) {
+  SHEAF_FOR (int c = 0; c < kColumns; ++c) dots[c] = v(first, first) * x(first, c);
+  SHEAF_FOR (int64_t i = first + 1; i < x.rows; ++i) {
     const V entry = v(i, first);
-    for (int c = 0; c < kColumns; ++c) dots[c] = mul_add(entry, x(i, c), dots[c]);
+    SHEAF_FOR (int c = 0; c < kColumns; ++c) dots[c] = mul_add(entry, x(i, c), dots[c]);
   }
   int64_t k = first;
-  SHEAF_UNROLL_IF_FIXED
-  for (int64_t done = 1; done < count; ++done, k += kStep) {
+  SHEAF_FOR (int64_t done = 1; done < count; ++done, k += kStep) {
     const int64_t next = k + kStep;
-    for (int c = 0; c < kColumns; ++c) {
+    SHEAF_FOR (int c = 0; c < kColumns; ++c) {
       weights[c] = dots[c] * h.tau[k];
       // One row belongs to only one of the two reflectors.
       if (kStep > 0) x(k, c) = neg_mul_add(v(k, k), weights[c], x(k, c));
       dots[c] = kStep > 0 ? V(0) : v(next, next) * x(next, c);
     }
-    for (int64_t i = std::max(k, next); i < x.rows; ++i) {
+    SHEAF_FOR (int64_t i = std::max(k, next); i < x.rows; ++i) {
       const V entry = v(i, k);
       const V next_entry = v(i, next);
-      for (int c = 0; c < kColumns; ++c) {
+      SHEAF_FOR (int c = 0; c < kColumns; ++c) {
         const V updated = neg_mul_add(entry, weights[c], x(i, c));
         x(i, c) = updated;
         dots[c] = mul_add(next_entry, updated, dots[c]);
       }
     }
   }
-  for (int c = 0; c < kColumns; ++c) weights[c] = dots[c] * h.tau[k];
-  for (int64_t i = k; i < x.rows; ++i) {
+  SHEAF_FOR (int c = 0; c < kColumns; ++c) weights[c] = dots[c] * h.tau[k];
+  SHEAF_FOR (int64_t i = k; i < x.rows; ++i) {
     const V entry = v(i, k);
-    for (int c = 0; c < kColumns; ++c) x(i, c) = neg_mul_add(entry, weights[c], x(i, c));
+    SHEAF_FOR (int c = 0; c < kColumns; ++c) x(i, c) = neg_mul_add(entry, weights[c], x(i, c));
   }
 }
 
@@ -112,11 +108,10 @@ HWY_INLINE Matrix<V> column_group(Matrix<V> x, int64_t j) {
 }
 
 // Applies reflector k to the columns after its own.
-template <IsPack V, int kGroup = kColumnsAtOnce<V>>
+template <IsPack V, int kGroup = kLinesAtOnce<V>>
 HWY_INLINE void reflect_remaining(Reflectors<V> h, int64_t k) {
   if (k + 1 == h.vectors.rows) return;
-  SHEAF_UNROLL_IF_FIXED
-  for (int64_t j = k + 1; j < h.vectors.columns; j += kGroup) {
+  SHEAF_FOR (int64_t j = k + 1; j < h.vectors.columns; j += kGroup) {
     reflect_few<1, kGroup>(h, k, 1, column_group<kGroup>(h.vectors, j));
   }
 }
@@ -124,12 +119,11 @@ HWY_INLINE void reflect_remaining(Reflectors<V> h, int64_t k) {
 enum class Start { kIdentity, kAnything };
 
 // x = H_0 H_1 ... x. Column j of an identity is left as it is by the reflectors after j.
-template <IsPack V, int kGroup = kColumnsAtOnce<V>>
+template <IsPack V, int kGroup = kLinesAtOnce<V>>
 HWY_INLINE void multiply_by_q(Reflectors<V> h, Matrix<V> x, Start start) {
   const int64_t reflectors = std::min(h.vectors.rows - 1, h.vectors.columns);
   if (reflectors <= 0) return;
-  SHEAF_UNROLL_IF_FIXED
-  for (int64_t j = 0; j < x.columns; j += kGroup) {
+  SHEAF_FOR (int64_t j = 0; j < x.columns; j += kGroup) {
     const int64_t count = start == Start::kIdentity ? std::min(reflectors, j + kGroup) : reflectors;
     reflect_few<-1, kGroup>(h, count - 1, count, column_group<kGroup>(x, j));
   }

@@ -18,12 +18,11 @@ namespace sheaf::HWY_NAMESPACE {
 template <Number V>
 HWY_INLINE void make_diagonal_positive(Matrix<V> q, Matrix<V> r) {
   const int64_t order = std::min(r.rows, r.columns);
-  SHEAF_UNROLL_IF_FIXED
-  for (int64_t j = 0; j < order; ++j) {
+  SHEAF_FOR (int64_t j = 0; j < order; ++j) {
     const V sign = sign_bit(r(j, j));
-    for (int64_t k = 0; k < r.columns - j; ++k) r(j, j + k) = bit_xor(r(j, j + k), sign);
+    SHEAF_FOR (int64_t k = 0; k < r.columns - j; ++k) r(j, j + k) = bit_xor(r(j, j + k), sign);
     if (!q) continue;
-    for (int64_t i = 0; i < q.rows; ++i) q(i, j) = bit_xor(q(i, j), sign);
+    SHEAF_FOR (int64_t i = 0; i < q.rows; ++i) q(i, j) = bit_xor(q(i, j), sign);
   }
 }
 

@@ -12,11 +12,17 @@
 #include <concepts>
 #include <type_traits>
 
-// For outer loops: unrolls one that has a constant count of at most 4, and leaves the others alone.
-#ifdef __clang__
-#define SHEAF_UNROLL_IF_FIXED
+// A file that instantiates kernels for fixed orders defines SHEAF_FIXED_ORDERS. GCC then inlines and unrolls
+// early enough to keep the tiles in registers. Elsewhere both would only bloat the code.
+#ifdef SHEAF_FIXED_ORDERS
+#define SHEAF_INLINE_IF_FIXED HWY_INLINE
 #else
-#define SHEAF_UNROLL_IF_FIXED _Pragma("GCC unroll 4")
+#define SHEAF_INLINE_IF_FIXED inline
+#endif
+#if defined(SHEAF_FIXED_ORDERS) && !defined(__clang__)
+#define SHEAF_FOR _Pragma("GCC unroll 32") for
+#else
+#define SHEAF_FOR for
 #endif
 
 HWY_BEFORE_NAMESPACE();

@@ -1,13 +1,15 @@
 // Tiles: matrices of Packs, in scratch for run-time shapes and in registers for fixed ones.
 //
-// A lane kernel is one template over kOrder. With kAnyOrder its loops run as written. Instantiated for a tiny
-// order under HWY_FLATTEN, the same loops have constant bounds, and the compiler unrolls them.
+// A lane kernel is one template over kOrder. With kAnyOrder its loops run as written. For a small square
+// matrix the same loops have constant bounds, and SHEAF_FOR unrolls them.
 #if defined(SHEAF_SIMD_TILE_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef SHEAF_SIMD_TILE_INL_H
 #undef SHEAF_SIMD_TILE_INL_H
 #else
 #define SHEAF_SIMD_TILE_INL_H
 #endif
+
+#include <algorithm>
 
 #include "core/scratch.h"
 #include "simd/exponent-inl.h"
@@ -17,6 +19,13 @@ HWY_BEFORE_NAMESPACE();
 namespace sheaf::HWY_NAMESPACE {
 
 constexpr int kAnyOrder = 0;
+
+// Fixed orders cost build time and code, so only the targets that most machines run have them.
+constexpr bool kHasFixedOrders = HWY_ARCH_X86 ? HWY_MAX_BYTES >= 32 : HWY_TARGET < HWY_EMU128;
+
+// Rows or columns worked on together: four chains hide the latency of a multiply-add, and fit the registers.
+template <IsPack V>
+constexpr int kLinesAtOnce = std::max(1, 4 / Traits<V>::kWays);
 
 // Room for one tile. A fixed order ignores the run-time shape.
 template <IsPack V, int kRows, int kColumns = kRows>
@@ -47,29 +56,39 @@ class Tile<V, kAnyOrder, kColumns> {
 template <IsPack V>
 HWY_INLINE V largest_power(Matrix<V> a) {
   V largest(0);
-  SHEAF_UNROLL_IF_FIXED
-  for (int64_t j = 0; j < a.columns; ++j) {
+  SHEAF_FOR (int64_t j = 0; j < a.columns; ++j) {
     V in_column = leading_power(a(0, j));
-    for (int64_t i = 1; i < a.rows; ++i) in_column = max(in_column, leading_power(a(i, j)));
+    SHEAF_FOR (int64_t i = 1; i < a.rows; ++i) in_column = max(in_column, leading_power(a(i, j)));
     largest = j == 0 ? in_column : max(largest, in_column);
   }
   return largest;
 }
 
+// `to` may be `from`.
 template <IsPack V>
-HWY_INLINE void multiply(Matrix<V> a, const V factor) {
-  SHEAF_UNROLL_IF_FIXED
-  for (int64_t j = 0; j < a.columns; ++j) {
-    for (int64_t i = 0; i < a.rows; ++i) a(i, j) = a(i, j) * factor;
+HWY_INLINE void multiply(Matrix<V> from, const V factor, Matrix<V> to) {
+  SHEAF_FOR (int64_t j = 0; j < from.columns; ++j) {
+    SHEAF_FOR (int64_t i = 0; i < from.rows; ++i) to(i, j) = from(i, j) * factor;
+  }
+}
+
+template <IsPack V>
+HWY_INLINE void multiply(Matrix<V> a, const V& factor) {
+  multiply(a, factor, a);
+}
+
+template <IsPack V>
+HWY_INLINE void copy(Matrix<V> from, Matrix<V> to) {
+  SHEAF_FOR (int64_t j = 0; j < from.columns; ++j) {
+    SHEAF_FOR (int64_t i = 0; i < from.rows; ++i) to(i, j) = from(i, j);
   }
 }
 
 // The identity, or NaN throughout where `poison` is.
 template <IsPack V>
 HWY_INLINE void set_identity(Matrix<V> a, const V poison) {
-  SHEAF_UNROLL_IF_FIXED
-  for (int64_t j = 0; j < a.columns; ++j) {
-    for (int64_t i = 0; i < a.rows; ++i) a(i, j) = poison;
+  SHEAF_FOR (int64_t j = 0; j < a.columns; ++j) {
+    SHEAF_FOR (int64_t i = 0; i < a.rows; ++i) a(i, j) = poison;
     if (j < a.rows) a(j, j) = V(1) + poison;
   }
 }

@@ -52,13 +52,13 @@ HWY_INLINE void store_blocks(Tag tag, hn::Vec<Tag> vector, T* first, int64_t str
 template <class Tag, int kSide>
 HWY_INLINE void transpose_blocks([[maybe_unused]] Tag tag, hn::Vec<Tag> (&rows)[kSide]) {
   if constexpr (kSide > 1) {
-    for (int round = 1; round < kSide; round *= 2) {
+    SHEAF_FOR (int round = 1; round < kSide; round *= 2) {
       hn::Vec<Tag> shuffled[kSide];
-      for (int k = 0; k < kSide / 2; ++k) {
+      SHEAF_FOR (int k = 0; k < kSide / 2; ++k) {
         shuffled[2 * k] = InterleaveLower(tag, rows[k], rows[k + kSide / 2]);
         shuffled[2 * k + 1] = InterleaveUpper(tag, rows[k], rows[k + kSide / 2]);
       }
-      for (int k = 0; k < kSide; ++k) rows[k] = shuffled[k];
+      SHEAF_FOR (int k = 0; k < kSide; ++k) rows[k] = shuffled[k];
     }
   }
 }
@@ -91,19 +91,19 @@ template <class T, IsPack V>
 HWY_INLINE void move_block(T* first, int64_t step, TileCursor<V>& cursor) {
   constexpr int kSide = kBlockLanes<ScalarOf<V>>;
   const typename V::Tag tag;
-  V* entries[kSide];
-  for (V*& entry : entries) entry = &cursor.next();
+  TileCursor<V> start = cursor;
 #pragma GCC unroll 4
   for (int w = 0; w < Traits<V>::kWays; ++w, first += kLanes<V> / Traits<V>::kWays * step) {
     hn::Vec<typename V::Tag> rows[kSide];
+    cursor = start;
     if constexpr (std::is_const_v<T>) {
-      for (int k = 0; k < kSide; ++k) rows[k] = load_blocks(tag, first + k * step, kSide * step);
+      SHEAF_FOR (int k = 0; k < kSide; ++k) rows[k] = load_blocks(tag, first + k * step, kSide * step);
       transpose_blocks(tag, rows);
-      for (int k = 0; k < kSide; ++k) entries[k]->way[w] = rows[k];
+      SHEAF_FOR (int k = 0; k < kSide; ++k) cursor.next().way[w] = rows[k];
     } else {
-      for (int k = 0; k < kSide; ++k) rows[k] = entries[k]->way[w];
+      SHEAF_FOR (int k = 0; k < kSide; ++k) rows[k] = cursor.next().way[w];
       transpose_blocks(tag, rows);
-      for (int k = 0; k < kSide; ++k) store_blocks(tag, rows[k], first + k * step, kSide * step);
+      SHEAF_FOR (int k = 0; k < kSide; ++k) store_blocks(tag, rows[k], first + k * step, kSide * step);
     }
   }
 }
@@ -113,32 +113,31 @@ template <class T, IsPack V>
 HWY_INLINE void move_entry(T* first, int64_t step, V& entry) {
   constexpr int kWidth = kLanes<V> / Traits<V>::kWays;
   const typename V::Tag tag;
-  for (int w = 0; w < Traits<V>::kWays; ++w, first += kWidth * step) {
+  SHEAF_FOR (int w = 0; w < Traits<V>::kWays; ++w, first += kWidth * step) {
     ScalarOf<V> lanes[kWidth];
     if constexpr (std::is_const_v<T>) {
-      for (int lane = 0; lane < kWidth; ++lane) lanes[lane] = first[lane * step];
+      SHEAF_FOR (int lane = 0; lane < kWidth; ++lane) lanes[lane] = first[lane * step];
       entry.way[w] = hn::LoadU(tag, lanes);
     } else if (step == 1) {
       hn::StoreU(entry.way[w], tag, first);
     } else {
       hn::StoreU(entry.way[w], tag, lanes);
-      for (int lane = 0; lane < kWidth; ++lane) first[lane * step] = lanes[lane];
+      SHEAF_FOR (int lane = 0; lane < kWidth; ++lane) first[lane * step] = lanes[lane];
     }
   }
 }
 
 template <class T, IsPack V>
-inline void move_column_major(T* first, int64_t step, Matrix<V> tile) {
+SHEAF_INLINE_IF_FIXED void move_column_major(T* first, int64_t step, Matrix<V> tile) {
   constexpr int kSide = kBlockLanes<ScalarOf<V>>;
   const int64_t entries = tile.rows * tile.columns;
   TileCursor<V> cursor(tile, 0);
   if (entries < kSide) {
-    for (int64_t entry = 0; entry < entries; ++entry) move_entry(first + entry, step, cursor.next());
+    SHEAF_FOR (int64_t entry = 0; entry < entries; ++entry) move_entry(first + entry, step, cursor.next());
     return;
   }
   const int64_t blocks = entries / kSide;
-#pragma GCC unroll 8
-  for (int64_t block = 0; block < blocks; ++block) move_block(first + block * kSide, step, cursor);
+  SHEAF_FOR (int64_t block = 0; block < blocks; ++block) move_block(first + block * kSide, step, cursor);
   if (entries % kSide != 0) {
     TileCursor<V> last(tile, entries - kSide);
     move_block(first + entries - kSide, step, last);
@@ -159,6 +158,18 @@ HWY_INLINE void move_tile(const Stack<T>& stack, int64_t index, Matrix<V> tile) 
 template <IsPack V>
 HWY_INLINE void load_tile(const Stack<const ScalarOf<V>>& stack, int64_t index, Matrix<V> tile) {
   move_tile(stack, index, tile);
+}
+
+// For tiles of a few cache lines, whose lanes read in an order that the hardware's prefetcher follows badly.
+template <IsPack V>
+HWY_INLINE void prefetch_ahead(const Stack<const ScalarOf<V>>& stack, int64_t index, int64_t entries) {
+  constexpr uintptr_t kAheadBytes = 4096;  // the latency of memory times one core's bandwidth
+  constexpr int64_t kLineEntries = 64 / sizeof(ScalarOf<V>);
+  const uintptr_t ahead = reinterpret_cast<uintptr_t>(stack.data + index * stack.step) + kAheadBytes;
+  SHEAF_FOR (int64_t entry = 0; entry < entries * kLanes<V>; entry += kLineEntries) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie past the tensor, and is never read
+    __builtin_prefetch(reinterpret_cast<const void*>(ahead + entry * sizeof(ScalarOf<V>)));
+  }
 }
 
 // Does nothing for a result that is not wanted.

@@ -43,6 +43,10 @@ struct SvdProblem : BatchShape {
 template <class T>
 Kernel<SvdJob<T>> svd_by_lane(const SvdProblem& problem);
 
+// The same, unrolled for a square matrix. `run` is null for an order that has no such kernel.
+template <class T>
+Kernel<SvdJob<T>> svd_by_fixed_lane(int64_t order);
+
 // One matrix at a time, of any shape. Fails with SHEAF_ERROR_TOO_LARGE past LAPACK's integers.
 template <class T>
 Kernel<SvdJob<T>> svd_by_matrix(const Context& context, const SvdProblem& problem);

@@ -1,9 +1,10 @@
 // The SVD of an upper bidiagonal matrix by implicitly shifted QR sweeps, one matrix a lane (Golub and Kahan,
 // 1965; Golub and Reinsch, 1970).
 //
-// A sweep runs over the rows that are unreduced in any lane. Each lane takes its shift from its own last
-// unreduced block, so lanes converge at their own pace. Where a lane has split, the chase starts afresh, and
-// where it has converged the rotations are exactly the identity: its bits do not depend on its neighbours.
+// A sweep runs down to the last row that is unreduced in any lane. Each lane takes its shift from its own
+// last unreduced block, so lanes converge at their own pace. Where a lane has split, the chase starts afresh,
+// and where it has converged the rotations are exactly the identity: its bits do not depend on its
+// neighbours.
 #if defined(SHEAF_SVD_LANE_BIDIAGONAL_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef SHEAF_SVD_LANE_BIDIAGONAL_INL_H
 #undef SHEAF_SVD_LANE_BIDIAGONAL_INL_H
@@ -11,191 +12,162 @@
 #define SHEAF_SVD_LANE_BIDIAGONAL_INL_H
 #endif
 
-#include <algorithm>
-
 #include "simd/tile-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sheaf::HWY_NAMESPACE {
 
+// The rotation that takes (f, g) to (r, 0); exactly the identity if g is zero.
 template <IsPack V>
 struct Rotation {
   V cosine, sine;
+
+  // The root and the division run side by side.
+  HWY_INLINE Rotation(const V& f, const V& g) {
+    const V square = mul_add(f, f, g * g);
+    const MaskOf<V> rotates = min(square, abs(g)) >= V(Limits<V>::min());
+    const V inverse_square = V(1) / square;
+    const V root = sqrt(square);
+    cosine = select(rotates, (f * inverse_square) * root, V(1));
+    sine = keep_if(rotates, (g * inverse_square) * root);
+  }
+
+  HWY_INLINE V first_of(const V& x, const V& y) const { return mul_add(cosine, x, sine * y); }
+
+  HWY_INLINE void apply(V& x, V& y) const {
+    const V first = first_of(x, y);
+    y = neg_mul_add(sine, x, cosine * y);
+    x = first;
+  }
+
+  // Rotates columns j and j + 1 of a matrix that may be absent.
+  HWY_INLINE void apply_to_columns(Matrix<V> x, int64_t j) const {
+    SHEAF_FOR (int64_t i = 0; i < x.rows; ++i) apply(x(i, j), x(i, j + 1));
+  }
+
+  // Rotates (0, y), and returns the first.
+  HWY_INLINE V apply_to_zero(V& y) const {
+    const V x = sine * y;
+    y = cosine * y;
+    return x;
+  }
 };
 
-// Chooses the rotation that takes (f, g) to (r, 0), and returns r. The root and the division run side by
-// side.
-template <IsPack V>
-HWY_INLINE V make_rotation(const V& f, const V& g, Rotation<V>& rotation) {
-  const V square = mul_add(f, f, g * g);
-  const MaskOf<V> rotates = min(square, abs(g)) >= V(Limits<V>::min());
-  const V safe = max(square, V(Limits<V>::min()));
-  const V length = sqrt(safe);
-  const V inverse = length * (V(1) / safe);
-  rotation.cosine = select(rotates, f * inverse, V(1));
-  rotation.sine = keep_if(rotates, g * inverse);
-  return select(rotates, length, f);
-}
-
-// Rotates columns i and i + 1 by rotations[i], for each i in [first, last), in kRows rows from `row` on.
-template <int kRows, IsPack V>
-HWY_INLINE void rotate_rows(Matrix<V> x, int64_t row, const Rotation<V>* rotations, int64_t first,
-                            int64_t last) {
-  V left[kRows];
-  for (int r = 0; r < kRows; ++r) left[r] = x(row + r, first);
-  for (int64_t i = first; i < last; ++i) {
-    const V cosine = rotations[i].cosine;
-    const V sine = rotations[i].sine;
-    for (int r = 0; r < kRows; ++r) {
-      const V right = x(row + r, i + 1);
-      x(row + r, i) = mul_add(cosine, left[r], sine * right);
-      left[r] = neg_mul_add(sine, left[r], cosine * right);
-    }
-  }
-  for (int r = 0; r < kRows; ++r) x(row + r, last) = left[r];
-}
-
-template <IsPack V>
-HWY_INLINE void rotate_columns(Matrix<V> x, const Rotation<V>* rotations, int64_t first, int64_t last) {
-  constexpr int kRowsAtOnce = std::max(1, 4 / Traits<V>::kWays);  // enough to hide a multiply-add's latency
-  if (!x) return;
-  int64_t row = 0;
-  for (; row + kRowsAtOnce <= x.rows; row += kRowsAtOnce)
-    rotate_rows<kRowsAtOnce>(x, row, rotations, first, last);
-  for (; row < x.rows; ++row) rotate_rows<1>(x, row, rotations, first, last);
-}
-
-template <IsPack V>
+template <IsPack V, int kOrder>
 class Bidiagonal {
  public:
-  Bidiagonal(Scratch& scratch, int64_t order)
-      : order_(order),
-        d_(scratch.take<V>(2 * order)),
-        e_(d_ + order),
-        left_(scratch.take<Rotation<V>>(2 * order)),
-        right_(left_ + order) {}
+  HWY_INLINE Bidiagonal(Scratch& scratch, int64_t order) : entries_(scratch, order, 2) {}
 
-  V* diagonal() const { return d_; }
-  V* superdiagonal() const { return e_; }
+  HWY_INLINE V* diagonal() { return &entries_.view()(0, 0); }
+  HWY_INLINE V* superdiagonal() { return &entries_.view()(0, 1); }
 
   // Leaves the singular values, with signs and unsorted, on the diagonal, and turns the columns of `u` and
   // `v` to match; either may be absent. Returns the lanes that did not converge.
-  MaskOf<V> diagonalize(Matrix<V> u, Matrix<V> v, const V& poison) {
+  SHEAF_INLINE_IF_FIXED MaskOf<V> diagonalize(Matrix<V> u, Matrix<V> v, const V& poison) {
     const V up = normalize(poison);
-    Sweep sweep;
-    sweep.first = 0;
-    sweep.last = order_ - 1;
-    plan(sweep);
-    for (int64_t sweeps = 0; sweep.first < sweep.last && sweeps < kMostSweepsPerValue * order_; ++sweeps) {
-      chase(sweep);
-      const int64_t first = sweep.first;
-      const int64_t last = sweep.last;
-      plan(sweep);  // early, so that its root and division overlap the rotations
-      rotate_columns(u, left_, first, last);
-      rotate_columns(v, right_, first, last);
+    int64_t sweeps_left = kMostSweepsPerValue * order();
+    MaskOf<V> failed = V(0) > V(0);
+    SHEAF_FOR (int64_t last = order() - 1; last > 0; --last) {
+      for (; sweeps_left > 0 && any(is_significant(superdiagonal()[last - 1])); --sweeps_left) {
+        sweep(last, u, v);
+      }
+      failed = failed || is_significant(superdiagonal()[last - 1]);
     }
-    for (int64_t i = 0; i < order_; ++i) d_[i] = d_[i] * up;
-    return sweep.unreduced;
+    multiply(column_major(diagonal(), order(), 1), up);
+    return failed;
   }
 
  private:
   // About two are usual. A matrix that needs more than this goes to LAPACK.
   static constexpr int64_t kMostSweepsPerValue = 10;
 
-  struct Sweep {
-    int64_t first, last;  // the superdiagonal is zero outside [first, last) in every lane
-    V shift;              // of B^T B
-    MaskOf<V> singular;   // an unreduced block has a zero on its diagonal
-    MaskOf<V> unreduced;
-  };
+  // With the largest entry near this, the sixth power of any significant one is in a float's range.
+  static constexpr ScalarOf<V> kHeadroom = 4096;
 
-  // Scales the largest entry to about 1, so that fourth powers of entries above the tolerance stay in range.
-  // Returns the way back.
-  V normalize(const V& poison) {
-    e_[order_ - 1] = V(0);
-    V largest(0);
-    for (int64_t i = 0; i < order_; ++i) largest = max(largest, max(abs(d_[i]), abs(e_[i])));
+  HWY_INLINE int64_t order() { return entries_.view().rows; }
+  HWY_INLINE MaskOf<V> is_significant(const V& x) const { return x * x > negligible_square_; }
+
+  // Scales the largest entry to about kHeadroom. Returns the way back.
+  HWY_INLINE V normalize(const V& poison) {
+    superdiagonal()[order() - 1] = V(0);
+    Matrix<V> both = entries_.view();
     const MaskOf<V> finite = poison == V(0);
-    const Scale<V> scale(keep_if(finite, leading_power(largest)));
-    for (int64_t i = 0; i < 2 * order_; ++i) d_[i] = keep_if(finite, d_[i] * scale.down);
-    const V tolerance = keep_if(finite, largest * scale.down * V(Limits<V>::epsilon()));
-    negligible_square_ = tolerance * tolerance;
-    return scale.up;
+    const Scale<V> scale(keep_if(finite, largest_power(both)));
+    V largest(0);
+    SHEAF_FOR (int64_t j = 0; j < both.columns; ++j) {
+      SHEAF_FOR (int64_t i = 0; i < both.rows; ++i) {
+        both(i, j) = keep_if(finite, both(i, j) * scale.down * V(kHeadroom));
+        largest = max(largest, both(i, j) * both(i, j));
+      }
+    }
+    negligible_square_ = largest * V(Limits<V>::epsilon() * Limits<V>::epsilon());
+    return scale.up * V(1 / kHeadroom);
   }
 
-  // Zeroes what is negligible and narrows the range. The shift is Wilkinson's, from the last unreduced 2x2
-  // block [a b; 0 c]. A zero on the diagonal would stop a shifted chase; one sweep without a shift removes
-  // it.
-  HWY_INLINE void plan(Sweep& sweep) {
-    V a(1);
-    V b(0);
-    V c(1);
+  // Zeroes what is negligible, and returns the shift of B^T B: Wilkinson's, from the last unreduced block
+  // [a b; 0 c]. A zero on the diagonal would stop a shifted chase, and one sweep without a shift removes it.
+  HWY_INLINE V choose_shift(int64_t last) {
+    V* const d = diagonal();
+    V* const e = superdiagonal();
+    V a = d[0];
+    V b = e[0];
+    V c = d[1];
     MaskOf<V> singular = V(0) > V(0);
-    int64_t first = sweep.last;
-    int64_t last = 0;
-    for (int64_t i = sweep.first; i < sweep.last; ++i) {
-      const MaskOf<V> live = e_[i] * e_[i] > negligible_square_;
-      e_[i] = keep_if(live, e_[i]);
-      const MaskOf<V> upper_zero = live && d_[i] * d_[i] <= negligible_square_;
-      const MaskOf<V> lower_zero = live && d_[i + 1] * d_[i + 1] <= negligible_square_;
-      d_[i] = keep_if(!upper_zero, d_[i]);
-      d_[i + 1] = keep_if(!lower_zero, d_[i + 1]);
-      singular = singular || upper_zero || lower_zero;
-      a = select(live, d_[i], a);
-      b = select(live, e_[i], b);
-      c = select(live, d_[i + 1], c);
-      const bool any_live = any(live);
-      first = any_live ? std::min(first, i) : first;
-      last = any_live ? i + 1 : last;
+    SHEAF_FOR (int64_t i = 0; i < last; ++i) {
+      const MaskOf<V> live = is_significant(e[i]);
+      const MaskOf<V> upper_is_zero = live && d[i] * d[i] <= negligible_square_;
+      const MaskOf<V> lower_is_zero = live && d[i + 1] * d[i + 1] <= negligible_square_;
+      singular = singular || upper_is_zero || lower_is_zero;
+      if (i > 0) {
+        a = select(live, d[i], a);
+        b = select(live, e[i], b);
+        c = select(live, d[i + 1], c);
+      }
+      e[i] = keep_if(live, e[i]);
+      d[i] = keep_if(!upper_is_zero, d[i]);
+      d[i + 1] = keep_if(!lower_is_zero, d[i + 1]);
     }
     const V coupling = (b * c) * (b * c);
     const V half_gap = mul_add(a - c, a + c, b * b) * V(0.5);
     const V root = copy_sign(sqrt(mul_add(half_gap, half_gap, coupling)), half_gap);
-    sweep.first = first;
-    sweep.last = last;
-    sweep.unreduced = abs(b) > V(0);
-    sweep.singular = singular;
-    sweep.shift = keep_if(sweep.unreduced && !singular, c * c - coupling / (half_gap + root));
+    return keep_if(!singular, c * c - coupling / (half_gap + root));
   }
 
   // (f, g) is the entry to keep and the bulge to remove: in row i - 1 for the right rotation, then in column
-  // i for the left one.
-  HWY_INLINE void chase(const Sweep& sweep) {
+  // i for the left one. A chase starts from the first column of B^T B - shift, or without a shift from B's
+  // row.
+  HWY_INLINE void sweep(int64_t last, Matrix<V> u, Matrix<V> v) {
+    const V shift = choose_shift(last);
     V f(0);
     V g(0);
-    V d = d_[sweep.first];
-    V e = e_[sweep.first];
-    for (int64_t i = sweep.first; i < sweep.last; ++i) {
+    V d = diagonal()[0];
+    V e = superdiagonal()[0];
+    SHEAF_FOR (int64_t i = 0; i < last; ++i) {
       const MaskOf<V> continues = mul_add(f, f, g * g) > negligible_square_;
-      const V lead = select(sweep.singular, V(1), d);
-      f = select(continues, f, lead * d - sweep.shift);
-      g = select(continues, g, lead * e);
-      Rotation<V>& right = right_[i];
-      const V above = make_rotation(f, g, right);
+      const V lead = select(shift == V(0), V(1), d);
+      f = i == 0 ? lead * d - shift : select(continues, f, lead * d - shift);
+      g = i == 0 ? lead * e : select(continues, g, lead * e);
+      V below = diagonal()[i + 1];
+      // The left rotation needs only the direction of what the right one leaves, so it does not wait for it.
+      const Rotation<V> by_right(f, g);
+      const Rotation<V> by_left(mul_add(f, d, g * e), g * below);
+      if (i > 0) superdiagonal()[i - 1] = keep_if(continues, by_right.first_of(f, g));
+      by_right.apply(d, e);
+      diagonal()[i] = by_left.first_of(d, by_right.apply_to_zero(below));
 
-      f = mul_add(right.cosine, d, right.sine * e);
-      g = right.sine * d_[i + 1];
-      const V beside = neg_mul_add(right.sine, d, right.cosine * e);
-      const V below = right.cosine * d_[i + 1];
-      Rotation<V>& left = left_[i];
-      const V diagonal = make_rotation(f, g, left);
-
-      f = mul_add(left.cosine, beside, left.sine * below);
-      g = left.sine * e_[i + 1];
-      d = neg_mul_add(left.sine, beside, left.cosine * below);
-      e = left.cosine * e_[i + 1];
-      if (i > sweep.first) e_[i - 1] = keep_if(continues, above);
-      d_[i] = diagonal;
+      f = e;
+      d = below;
+      e = superdiagonal()[i + 1];
+      by_left.apply(f, d);
+      g = by_left.apply_to_zero(e);
+      by_right.apply_to_columns(v, i);
+      by_left.apply_to_columns(u, i);
     }
-    e_[sweep.last - 1] = f;
-    d_[sweep.last] = d;
+    superdiagonal()[last - 1] = f;
+    diagonal()[last] = d;
   }
 
-  int64_t order_;
-  V* d_;
-  V* e_;  // one longer than the superdiagonal, and zero there
-  Rotation<V>* left_;
-  Rotation<V>* right_;
+  Tile<V, kOrder, 2> entries_;  // the diagonal, and the superdiagonal with a zero after it
   V negligible_square_;
 };
 

@@ -18,7 +18,7 @@ namespace sheaf::HWY_NAMESPACE {
 template <Number V>
 HWY_INLINE void pass_sign_to_column(const V& sign, Matrix<V> factor, int64_t j) {
   if (!factor) return;
-  for (int64_t i = 0; i < factor.rows; ++i) factor(i, j) = bit_xor(factor(i, j), sign_bit(sign));
+  SHEAF_FOR (int64_t i = 0; i < factor.rows; ++i) factor(i, j) = bit_xor(factor(i, j), sign_bit(sign));
 }
 
 // The first entry of largest magnitude in column j, once rounded to `digits` bits. Adding a larger power of
@@ -29,7 +29,7 @@ HWY_INLINE V dominant_entry(Matrix<V> factor, int64_t j, int digits) {
   const V shift(static_cast<ScalarOf<V>>(int64_t{1} << (Limits<V>::digits - digits)));
   V largest(-1);
   V entry(0);
-  for (int64_t i = 0; i < factor.rows; ++i) {
+  SHEAF_FOR (int64_t i = 0; i < factor.rows; ++i) {
     V magnitude = abs(factor(i, j));
     if (rounds) magnitude = (magnitude + leading_power(magnitude) * shift) - leading_power(magnitude) * shift;
     entry = select(magnitude > largest, factor(i, j), entry);
@@ -43,8 +43,9 @@ template <Number V>
 HWY_INLINE void fix_signs(SvdSigns signs, int64_t order, Matrix<V> u, Matrix<V> v) {
   const bool by_u = signs.rule == SvdSigns::Rule::kFixedByU && u;
   if (!by_u && !(signs.rule == SvdSigns::Rule::kFixedByV && v)) return;
-  for (int64_t j = 0; j < order; ++j) {
-    const V entry = dominant_entry(by_u ? u : v, j, signs.output_digits);
+  SHEAF_FOR (int64_t j = 0; j < order; ++j) {
+    const V entry =
+        by_u ? dominant_entry(u, j, signs.output_digits) : dominant_entry(v, j, signs.output_digits);
     pass_sign_to_column(entry, u, j);
     pass_sign_to_column(entry, v, j);
   }
