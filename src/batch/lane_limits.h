@@ -12,32 +12,30 @@ namespace sheaf {
 
 // Up to this side, the bits may not depend on the size of the batch.
 constexpr int64_t kAlwaysLaneSide = 16;
+// A longer side fills the vectors of one matrix at a time, which then needs no transposition.
+constexpr int64_t kLongestLaneSide = 128;
+// A smaller batch leaves too many lanes and threads idle.
+constexpr int64_t kLeastLaneCount = 8;
 
-// A tile holds 32 or 64 bytes an entry. Past this many entries it has long left L2.
-constexpr int64_t kMostLaneOrder = 128;
-constexpr int64_t kMostLaneEntries = kMostLaneOrder * kMostLaneOrder;
-
-struct LaneLimits {
-  int64_t most_order;    // min(m, n)
-  int64_t most_entries;  // in the largest tile
-  int64_t least_count;   // a smaller batch leaves too many lanes idle
+// The entries of the largest tile at which the two families tie. A tile of floats does twice the work.
+struct LaneLimit {
+  int64_t floats, doubles;
 };
 
-constexpr LaneLimits kQrLanes = {64, 64 * 64, 4};
-constexpr LaneLimits kPivotedQrLanes = {32, 64 * 32, 4};
-constexpr LaneLimits kDetLanes = {28, 28 * 28, 4};
-constexpr LaneLimits kSvdLanes = {64, 64 * 64, 3};
+constexpr LaneLimit kQrLanes = {60 * 60, 52 * 52};
+constexpr LaneLimit kPivotedQrLanes = {64 * 64, 48 * 48};
+constexpr LaneLimit kDetLanes = {40 * 40, 28 * 28};
+constexpr LaneLimit kSvdLanes = {44 * 44, 32 * 32};
 
 // `factor_columns` is the width of the orthogonal factor on the left, which may exceed the matrix's.
-inline bool takes_lanes(const Context& context, const BatchShape& shape, int64_t factor_columns,
-                        const LaneLimits& limits) {
-  const int64_t order = std::min(shape.rows, shape.columns);
+template <class T>
+bool takes_lanes(const Context& context, const BatchShape& shape, int64_t factor_columns, LaneLimit limit) {
   const int64_t width = std::max(shape.columns, factor_columns);
-  if (context.demands_lapack(order) || std::max(shape.rows, width) > kMostLaneEntries) return false;
-  if (std::max(shape.rows, width) <= kAlwaysLaneSide) return true;
-  if (context.demands_own_kernel(order)) return shape.rows * width <= kMostLaneEntries;
-  return order <= limits.most_order && shape.rows * width <= limits.most_entries &&
-         shape.count >= limits.least_count;
+  const int64_t side = std::max(shape.rows, width);
+  if (context.demands_lapack(std::min(shape.rows, shape.columns)) || side > kLongestLaneSide) return false;
+  if (side <= kAlwaysLaneSide) return true;
+  return shape.count >= kLeastLaneCount &&
+         shape.rows * width <= (sizeof(T) == 4 ? limit.floats : limit.doubles);
 }
 
 }  // namespace sheaf

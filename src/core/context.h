@@ -14,11 +14,10 @@ struct Context {
   int32_t (*report)(void* user, int64_t done, int64_t total) = nullptr;
   void* report_user = nullptr;
 
-  // What the caller has asked for matrices with min(m, n) = order. Neither holds by default.
+  // For matrices with min(m, n) = order.
   bool demands_lapack(int64_t order) const {
     return lapack_threshold != kFastestKernel && order >= lapack_threshold;
   }
-  bool demands_own_kernel(int64_t order) const { return order < lapack_threshold; }
 };
 
 }  // namespace sheaf

@@ -30,8 +30,8 @@ void compute(const Context& context, const Matrices& a, uint32_t flags, Output& 
   }
 
   const BatchShape problem = a.batch_shape();
-  const auto kernel = takes_lanes(context, problem, 0, kDetLanes) ? det_by_lane<T>(problem)
-                                                                  : det_by_matrix<T>(context, problem);
+  const auto kernel = takes_lanes<T>(context, problem, 0, kDetLanes) ? det_by_lane<T>(problem)
+                                                                     : det_by_matrix<T>(context, problem);
   for_each_run(context, a, prepare(), kernel.schedule, [&](const Run& run) {
     kernel.run({.count = run.count,
                 .a = run.input<T>(),

@@ -88,7 +88,7 @@ HWY_INLINE void det_tiles(const DetJob<ScalarOf<V>>& shared_job) {
   Scratch scratch;
   Tile<V, kOrder> loaded(scratch, job.a.rows, job.a.rows);
   Tile<V, kOrder> scaled(scratch, job.a.rows, job.a.rows);
-  MaskOf<V> is_pivot[kFixed ? kOrder : kMostLaneOrder];
+  MaskOf<V> is_pivot[kFixed ? kOrder : kLongestLaneSide];
 
   for (int64_t index = 0; index < job.count; index += kLanes<V>) {
     Matrix<V> a = scaled.view();

@@ -1,8 +1,8 @@
 // From the pivots of an LU factorisation to the determinant, for every kernel.
 //
 // A kernel scales A by a power of two (Scale), eliminates, and feeds the pivots to a PivotProduct. With
-// entries near 1, underflow perturbs A by less than the smallest subnormal, which matters only beside a pivot
-// that is nearly as small. So a result is redone by det_in_wide_range when it `has_tiny_pivot` and its matrix
+// entries near 1, underflow perturbs A by less than the smallest subnormal, which matters only beside a
+// tiny pivot. So a result is redone by det_in_wide_range when it `has_tiny_pivot` and its matrix
 // `has_tiny_entries`. A tiny pivot alone is an ordinary singular matrix, and stays fast.
 #if defined(SHEAF_DET_PIVOTS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef SHEAF_DET_PIVOTS_INL_H
@@ -31,9 +31,10 @@ HWY_INLINE Vector log_of_vector(Vector x) {
 
 SHEAF_LANEWISE(Number, log, log_of_vector)
 
-// Beside a larger pivot, what underflow loses is below the rounding.
+// The scale of an entry is its row's times its column's, and the pivots show both. So while no pivot is below
+// this, every entry that matters is a normal number with all its digits.
 template <class V>
-constexpr ScalarOf<V> kTinyPivot = kTwoTo<V, Limits<V>::min_exponent + Limits<V>::digits>;
+constexpr ScalarOf<V> kTinyPivot = kTwoTo<V, (Limits<V>::min_exponent + Limits<V>::digits) / 2>;
 
 // 1 / pivot, kept finite: a zero pivot heads a zero column, and a subnormal one a negligible column.
 template <Number V>

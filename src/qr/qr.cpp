@@ -28,9 +28,10 @@ void factor(const Context& context, const Matrices& a, uint32_t flags, bool pivo
   }
 
   const QrProblem problem = {a.batch_shape(), q.wanted() ? inner : 0, pivoted};
-  const auto kernel = takes_lanes(context, problem, problem.q_columns, pivoted ? kPivotedQrLanes : kQrLanes)
-                          ? qr_by_lane<T>(problem)
-                          : qr_by_matrix<T>(context, problem);
+  const auto kernel =
+      takes_lanes<T>(context, problem, problem.q_columns, pivoted ? kPivotedQrLanes : kQrLanes)
+          ? qr_by_lane<T>(problem)
+          : qr_by_matrix<T>(context, problem);
   for_each_run(context, a, prepare(), kernel.schedule, [&](const Run& run) {
     kernel.run({.count = run.count,
                 .a = run.input<T>(),
