@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <cstring>
 #include <limits>
 #include <numeric>
 #include <span>
@@ -80,19 +81,21 @@ class WeightedSelector {
   }
 
  private:
-  static constexpr size_t kLeaf = 6;
+  static constexpr size_t kLeaf = 4;
 
   // Lomuto's scheme without a branch. Returns the count and the weight of the keys up to `bound`.
   static std::pair<size_t, double> partition(std::span<Item<Key>> items, Key bound) {
     size_t lows = 0;
     double weight = 0;
     for (Item<Key>& place : items) {
-      const Item<Key> item = place;
-      const uint64_t is_low = item.key <= bound ? 1 : 0;
-      place = items[lows];
-      items[lows] = item;
+      const uint64_t is_low = place.key <= bound ? 1 : 0;
+      weight += std::bit_cast<double>(std::bit_cast<uint64_t>(place.weight) & -is_low);
+      // As whole items: a load that spans two recent stores would stall.
+      char bytes[sizeof place];
+      std::memcpy(bytes, &place, sizeof place);
+      std::memmove(&place, &items[lows], sizeof place);
+      std::memcpy(&items[lows], bytes, sizeof place);
       lows += is_low;
-      weight += std::bit_cast<double>(std::bit_cast<uint64_t>(item.weight) & -is_low);
     }
     return {lows, weight};
   }
@@ -110,8 +113,7 @@ class WeightedSelector {
   // How many of the q this cumulative weight reaches.
   size_t reached(std::span<const int64_t> order, double weight) const {
     const double share = weight / total_;
-    return std::ranges::partition_point(order, [&](int64_t index) { return q_[index] <= share; }) -
-           order.begin();
+    return std::ranges::count_if(order, [&](int64_t index) { return q_[index] <= share; });
   }
 
   void settle(std::span<const int64_t> order, Key key) const {
@@ -120,13 +122,14 @@ class WeightedSelector {
 
   void finish_by_sorting(std::span<Item<Key>> items, std::span<const int64_t> order, double before) const {
     std::ranges::sort(items, {}, &Item<Key>::key);
-    for (const Item<Key>& item : items) {
-      before += item.weight;
-      const size_t count = reached(order, before);
-      settle(order.first(count), item.key);
-      order = order.subspan(count);
+
+    size_t at = 0;
+    double sum = before + items[0].weight;
+    for (const int64_t index : order) {
+      // Rounding may leave the last sum just short.
+      while (at + 1 < items.size() && sum / total_ < q_[index]) sum += items[++at].weight;
+      picks_.set(index, 0, items[at].key, items[at].key, kAnyFraction);
     }
-    settle(order, items.back().key);  // where rounding has left the sum just short
   }
 
   std::span<const double> q_;
