@@ -54,16 +54,17 @@ void run(const Job& job) {
         for (int64_t first = begin; first < end; first += block_slices) {
           const Interval slices = {first, std::min(block_slices, end - first)};
           if (slices.count % kernels.lanes != 0) std::fill_n(keys, block_keys, 0);  // for the idle lanes
-          const Block<Key> block =
-              by_element ? Block<Key>{keys,
-                                      slices.count,
-                                      1,
-                                      length,
-                                      block_slices,
-                                      reader.read_by_element(slices, {0, length}, keys, block_slices)}
-                         : Block<Key>{keys,   slices.count,
-                                      length, length,
-                                      1,      reader.read_by_slice(slices, {0, length}, keys, length)};
+          const Interval next = {slices.end(), std::min(block_slices, end - slices.end())};
+          Lookahead upcoming = job.slices.lookahead(next, {0, length});
+          const Block<Key> block = {
+              .keys = keys,
+              .slices = slices.count,
+              .slice_pitch = by_element ? 1 : length,
+              .length = length,
+              .key_pitch = by_element ? block_slices : 1,
+              .has_nan = by_element ? reader.read_by_element(slices, {0, length}, keys, block_slices)
+                                    : reader.read_by_slice(slices, {0, length}, keys, length),
+              .upcoming = upcoming};
           kernels.pick_by_network(block, tile, positions, results.picks());
           results.write(slices);
         }

@@ -106,9 +106,9 @@ void sift(const Group<Key>& group, Interval elements, std::span<Harvest<Key>> ha
     const int64_t count = std::min(step, elements.end() - first);
     const int64_t padded = round_up(count, kKeyPadding);
     const bool has_nan = group.read({first, count}, rows);
-    const auto upcoming = group.job.slices.dense_memory(
+    Lookahead upcoming = group.job.slices.lookahead(
         group.slices, {first + count, std::min(step, elements.end() - first - count)});
-    const size_t share = upcoming.size() / slices;
+
     int64_t found[kMostGroupSlices];
     for (int64_t i = 0; i < slices; ++i) {
       const Harvest<Key>& harvest = harvests[i];
@@ -117,7 +117,7 @@ void sift(const Group<Key>& group, Interval elements, std::span<Harvest<Key>> ha
       const Sifting<Key> sifting = {.keys = {rows[i], rows[i] + padded},
                                     .cuts = harvest.sieve.cuts(),
                                     .keeps_few = harvest.sieve.capacity() < group.length() / kFewKept,
-                                    .upcoming = upcoming.subspan(i * share, share)};
+                                    .upcoming = upcoming};
       found[i] = group.kernels.sift(sifting, up_to + i * kMostCuts);
     }
     keep(rows, found, harvests);

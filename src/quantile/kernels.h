@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <span>
 
+#include "quantile/lookahead.h"
 #include "quantile/positions.h"
 
 namespace sheaf::quantiles {
@@ -65,6 +66,7 @@ struct Block {
   int64_t slices, slice_pitch;
   int64_t length, key_pitch;
   bool has_nan;
+  Lookahead& upcoming;
 };
 
 // The vectors in the tile that sorts slices of this length.
@@ -97,10 +99,10 @@ constexpr int64_t kMostCuts = 4 * kMostSiftedQ + 1;
 
 template <class Key>
 struct Sifting {
-  std::span<Key> keys;                  // padded with kHighest
-  std::span<const Cut<Key>> cuts;       // ascending
-  bool keeps_few;                       // so few that most runs of keys hold none
-  std::span<const std::byte> upcoming;  // memory to fetch into the cache meanwhile
+  std::span<Key> keys;             // padded with kHighest
+  std::span<const Cut<Key>> cuts;  // ascending
+  bool keeps_few;                  // so few that most runs of keys hold none
+  Lookahead& upcoming;
 };
 
 template <class Key>

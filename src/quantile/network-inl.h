@@ -161,14 +161,15 @@ void sort_needed_parts(Key* tile, int64_t size, int64_t begin, int64_t end, cons
 // Sorts the first `length` rows: all of them, or as far as `needed` asks. The rest, up to tile_rows(length),
 // hold kHighest.
 template <class Key>
-void sort_tile(Key* tile, int64_t length, const NeededRows* needed = nullptr) {
+void sort_tile(Key* tile, int64_t length, Lookahead& lookahead, const NeededRows* needed = nullptr) {
+  if (length <= kRunRows) lookahead.fetch(length * sizeof(Vector<Key>));
   if (length <= 4) return sort_run<4>(tile);
   if (length <= 8) return sort_run<8>(tile);
   if (length <= 12) return sort_run<12>(tile);
   if (length <= kRunRows) return sort_run<kRunRows>(tile);
   const int64_t size = tile_rows(length);
-  sort_tile(tile, size / 2);
-  sort_tile(tile + size / 2 * kLanes<Key>, length - size / 2);
+  sort_tile(tile, size / 2, lookahead);
+  sort_tile(tile + size / 2 * kLanes<Key>, length - size / 2, lookahead);
   // The first pass takes as many stages as leave a multiple of three.
   const int stages = 2 + (std::countr_zero(static_cast<uint64_t>(size)) + 1) % 3;
   if (stages == 2) merge_stages<4, true>(tile, size);
@@ -239,6 +240,7 @@ void pick_by_network(const Block<Key>& given_block, Key* tile, Positions& positi
   const Block<Key> block = given_block;
   const Picks<Key> picks = given_picks;
   const CountTag<Key> count_tag;
+
   for (int64_t first = 0; first < block.slices; first += kLanes<Key>) {
     hn::TFromD<CountTag<Key>> nans[kLanes<Key>];
     const auto nan_counts = load_tile(block, first, tile);
@@ -246,9 +248,9 @@ void pick_by_network(const Block<Key>& given_block, Key* tile, Positions& positi
     const bool clean = hn::AllTrue(count_tag, hn::Eq(nan_counts, hn::Zero(count_tag)));
     if (block.length >= kLeastPrunedRowsPerQ * picks.q_count) {
       const NeededRows needed = needed_rows(block.length, nans, positions, picks.q_count);
-      sort_tile(tile, block.length, &needed);
+      sort_tile(tile, block.length, block.upcoming, &needed);
     } else {
-      sort_tile(tile, block.length);
+      sort_tile(tile, block.length, block.upcoming);
     }
     if (clean) {
       pick_rows(tile, positions.with_nans(0), picks, first);

@@ -6,8 +6,6 @@
 #define SHEAF_QUANTILE_SIFT_INL_H
 #endif
 
-#include <hwy/cache_control.h>
-
 #include <cstdint>
 #include <span>
 
@@ -21,6 +19,7 @@ namespace sheaf::quantiles::HWY_NAMESPACE {
 // joined by exclusive or. Needs fewer than 2^31 keys.
 template <class Key>
 int64_t sift(const Sifting<Key>& sifting, int64_t* up_to) {
+  // Copies, which the stores of vectors cannot alias.
   const auto [keys, cuts, keeps_few, upcoming] = sifting;
   constexpr int kWays = 4;  // vectors that share each load of a bound and of its counter
   const Tag<Key> tag;
@@ -40,11 +39,10 @@ int64_t sift(const Sifting<Key>& sifting, int64_t* up_to) {
   }
   const auto lowest_dropped = hn::Set(count_tag, (edges_end - tallies) % 2 == 0 ? -1 : 0);
 
+  Lookahead lookahead = upcoming;
   Key* kept_end = keys.data();
   for (size_t i = 0; i < keys.size(); i += kWays * kLanes<Key>) {
-    for (size_t byte = 0; byte < kWays * sizeof(Vector<Key>); byte += 64) {
-      if (i * sizeof(Key) + byte < upcoming.size()) hwy::Prefetch(&upcoming[i * sizeof(Key) + byte]);
-    }
+    lookahead.fetch(kWays * sizeof(Vector<Key>));
     Vector<Key> v[kWays];
     Counts<Key> dropped[kWays];
     for (int w = 0; w < kWays; ++w) {
@@ -80,6 +78,7 @@ int64_t sift(const Sifting<Key>& sifting, int64_t* up_to) {
   for (const Cut<Key>& cut : cuts) {
     *up_to++ += std::ssize(keys) + total<Key>((cut.edge ? edges_end++ : --others)->minus_above);
   }
+  upcoming = lookahead;
   return kept_end - keys.data();
 }
 

@@ -48,8 +48,8 @@ struct Slices {
   // Whether neighbours in memory belong to neighbouring slices, as along a leading axis.
   bool side_by_side() const;
 
-  // The memory that these elements fill, as far as the first run goes. Empty if they leave gaps.
-  std::span<const std::byte> dense_memory(Interval slices, Interval elements) const;
+  // For these elements, as far as their first runs go. It does nothing if no two of them are neighbours.
+  Lookahead lookahead(Interval slices, Interval elements) const;
 
   const Tensor& x;
   BatchIndex<2> kept;               // from slice to slice, in the input and the output

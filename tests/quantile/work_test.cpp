@@ -107,7 +107,8 @@ TEST_CASE("a sieve catches its ranks and keeps little, in any order") {
     Sieve<double> sieve;
     sieve.bracket(sample, numbers_in(sample), q, kCount);
     int64_t up_to[kMostCuts] = {};
-    CHECK(kernels_for<double>().sift({keys, sieve.cuts(), false, {}}, up_to) <= sieve.capacity());
+    Lookahead nothing;
+    CHECK(kernels_for<double>().sift({keys, sieve.cuts(), false, nothing}, up_to) <= sieve.capacity());
     CHECK(sieve.capacity() < kCount / 12);
     double values[3];
     int64_t kept_ranks[3];

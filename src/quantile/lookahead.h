@@ -1,0 +1,44 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+
+namespace sheaf::quantiles {
+
+// Fetches the input that comes next into the cache, a little at a time, while a kernel computes.
+class Lookahead {
+ public:
+  Lookahead() = default;
+  // `rows` stretches of `row_bytes`, each `stride` bytes after the last.
+  Lookahead(const std::byte* first, int64_t rows, int64_t row_bytes, int64_t stride)
+      : first_(first), rows_(rows), row_bytes_(row_bytes), stride_(stride) {
+    if (stride == row_bytes) {
+      row_bytes_ *= rows;
+      rows_ = 1;
+    }
+  }
+
+  [[gnu::always_inline]] void fetch(int64_t bytes) {
+    constexpr int64_t kLine = 64;
+    while (bytes > 0 && rows_ > 0) {
+      const int64_t count = std::min(bytes, row_bytes_ - column_);
+      const std::byte* from = first_ + (row_ + column_);
+      for (int64_t i = 0; i < count; i += kLine) __builtin_prefetch(from + i, 0, 2);
+      bytes -= count;
+      column_ += count;
+      if (column_ < row_bytes_) return;
+      __builtin_prefetch(from + count - 1, 0, 2);  // a row need not begin with a line
+      row_ += stride_;
+      column_ = 0;
+      --rows_;
+    }
+  }
+
+ private:
+  const std::byte* first_ = nullptr;
+  int64_t rows_ = 0, row_bytes_ = 0, stride_ = 0;
+  int64_t row_ = 0, column_ = 0;  // the next offset, in two parts
+};
+
+}  // namespace sheaf::quantiles
