@@ -1,4 +1,4 @@
-// The lane kernel, unrolled for small square matrices.
+// The closed forms, for the orders that have one.
 #define SHEAF_FIXED_ORDERS
 
 #include "det/job.h"
@@ -14,13 +14,12 @@ HWY_BEFORE_NAMESPACE();
 namespace sheaf::HWY_NAMESPACE {
 namespace {
 
-// Past this, the loops cost little beside the blends.
+// Past this, an accurate closed form costs more than elimination.
 constexpr int kLargestOrder = 4;
 
 template <IsPack V, int kOrder>
 void run(const DetJob<ScalarOf<V>>& job) {
-  if (job.det && !job.flush_singular) return closed_form_tiles<V, kOrder>(job);
-  det_tiles<V, kOrder>(job);
+  closed_form_tiles<V, kOrder>(job);
 }
 
 template <class T, int kOrder = kLargestOrder>

@@ -12,17 +12,13 @@ HWY_BEFORE_NAMESPACE();
 namespace sheaf::HWY_NAMESPACE {
 namespace {
 
-template <IsPack V>
-void run(const DetJob<ScalarOf<V>>& job) {
-  det_tiles<V, kAnyOrder>(job);
-}
-
 template <class T>
-Kernel<DetJob<T>> det_by_lane(const BatchShape& problem) {
+Kernel<DetJob<T>> det_by_lane(const DetProblem& problem) {
   const int64_t n = problem.rows;
-  if (const auto fixed = det_by_fixed_lane<T>(n); fixed.run != nullptr) return fixed;
+  if (const auto fixed = det_by_fixed_lane<T>(n); fixed.run != nullptr && !problem.flush_singular)
+    return fixed;
   using V = Pack<T>;
-  return {run<V>, {0.2 * static_cast<double>(n * n * (n + 12)) / kLanes<V>, kLanes<V>}};
+  return {det_tiles<V>, {0.2 * static_cast<double>(n * n * (n + 12)) / kLanes<V>, kLanes<V>}};
 }
 
 }  // namespace
@@ -34,6 +30,6 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 namespace sheaf {
-SHEAF_DISPATCH(Kernel<DetJob<T>>, det_by_lane, (const BatchShape& problem), (problem));
+SHEAF_DISPATCH(Kernel<DetJob<T>>, det_by_lane, (const DetProblem& problem), (problem));
 }  // namespace sheaf
 #endif

@@ -29,7 +29,7 @@ void compute(const Context& context, const Matrices& a, uint32_t flags, Output& 
     });
   }
 
-  const BatchShape problem = a.batch_shape();
+  const DetProblem problem = {a.batch_shape(), (flags & SHEAF_DET_FLUSH_SINGULAR) != 0};
   const auto kernel = takes_lanes<T>(context, problem, 0, kDetLanes) ? det_by_lane<T>(problem)
                                                                      : det_by_matrix<T>(context, problem);
   for_each_run(context, a, prepare(), kernel.schedule, [&](const Run& run) {
@@ -38,7 +38,7 @@ void compute(const Context& context, const Matrices& a, uint32_t flags, Output& 
                 .det = run.output<T>(kDet),
                 .sign = run.output<T>(kSign),
                 .logabsdet = run.output<T>(kLogAbsDet),
-                .flush_singular = (flags & SHEAF_DET_FLUSH_SINGULAR) != 0,
+                .flush_singular = problem.flush_singular,
                 .threads = run.threads});
   });
 }

@@ -17,11 +17,15 @@ struct DetJob {
   int threads;  // 1 unless the schedule has threads inside
 };
 
+struct DetProblem : BatchShape {
+  bool flush_singular;
+};
+
 // One matrix a SIMD lane.
 template <class T>
-Kernel<DetJob<T>> det_by_lane(const BatchShape& problem);
+Kernel<DetJob<T>> det_by_lane(const DetProblem& problem);
 
-// The same, unrolled for a square matrix. `run` is null for an order that has no such kernel.
+// The same in closed form, without the flush. `run` is null for an order that has no such kernel.
 template <class T>
 Kernel<DetJob<T>> det_by_fixed_lane(int64_t order);
 

@@ -46,7 +46,7 @@ HWY_NOINLINE void reload_and_redo(const DetJob<ScalarOf<V>>& job, int64_t index,
   redo_untrusted(job, index, tiny, a, Scale<V>(largest_power(a)));
 }
 
-// For det alone: no sign, logarithm or flush.
+// There are no pivots, so this cannot flush.
 template <IsPack V, int kOrder>
 HWY_INLINE void closed_form_tiles(const DetJob<ScalarOf<V>>& shared_job) {
   auto job = shared_job;  // a copy that no store can alias
@@ -59,10 +59,15 @@ HWY_INLINE void closed_form_tiles(const DetJob<ScalarOf<V>>& shared_job) {
     multiply(a, scale.down);
     const V scaled = closed_form<kOrder>(a);
 
-    // Each factor moves the product towards the result, so none leaves the range early.
-    V det = scaled;
-    SHEAF_FOR (int k = 1; k < kOrder; ++k) det = det * scale.up;
-    store_scalars(mul_add(det, scale.up, scale.poison), job.det, index);
+    if (job.det) {
+      V det = scaled;  // each factor moves it towards the result, so none leaves the range early
+      SHEAF_FOR (int k = 1; k < kOrder; ++k) det = det * scale.up;
+      store_scalars(mul_add(det, scale.up, scale.poison), job.det, index);
+    } else {
+      PivotProduct<V> product(kOrder, scale);
+      product.multiply(scaled);
+      store_sign_and_log(product, job, index);
+    }
     const MaskOf<V> tiny = abs(scaled) + scale.poison < V(kTinyPivot<V>);
     if (any(tiny)) reload_and_redo<V, kOrder>(shared_job, index, tiny);
   }

@@ -81,14 +81,19 @@ HWY_INLINE void redo_untrusted(const DetJob<ScalarOf<V>>& job, int64_t index, co
   if (any(untrusted)) for_each_lane(untrusted, [&](int lane) { det_in_wide_range(job, index + lane); });
 }
 
-template <IsPack V, int kOrder>
-HWY_INLINE void det_tiles(const DetJob<ScalarOf<V>>& shared_job) {
-  constexpr bool kFixed = kOrder != kAnyOrder;
-  auto job = shared_job;  // a copy that no store can alias
+template <IsPack V>
+HWY_INLINE void store_sign_and_log(const PivotProduct<V>& product, const DetJob<ScalarOf<V>>& job,
+                                   int64_t index) {
+  if (job.sign) store_scalars(product.sign(), job.sign, index);
+  if (job.logabsdet) store_scalars(product.logabsdet(), job.logabsdet, index);
+}
+
+template <IsPack V>
+void det_tiles(const DetJob<ScalarOf<V>>& job) {
   Scratch scratch;
-  Tile<V, kOrder> loaded(scratch, job.a.rows, job.a.rows);
-  Tile<V, kOrder> scaled(scratch, job.a.rows, job.a.rows);
-  MaskOf<V> is_pivot[kFixed ? kOrder : kLongestLaneSide];
+  Tile<V, kAnyOrder> loaded(scratch, job.a.rows, job.a.rows);
+  Tile<V, kAnyOrder> scaled(scratch, job.a.rows, job.a.rows);
+  MaskOf<V> is_pivot[kLongestLaneSide];
 
   for (int64_t index = 0; index < job.count; index += kLanes<V>) {
     Matrix<V> a = scaled.view();
@@ -97,18 +102,16 @@ HWY_INLINE void det_tiles(const DetJob<ScalarOf<V>>& shared_job) {
     const Scale<V> scale(largest_power(loaded.view()));
     multiply(loaded.view(), scale.down, a);
     PivotProduct<V> product(n, scale);
-    SHEAF_FOR (int64_t k = 0; k < n - 1; ++k) {
-      product.multiply(
-          eliminate_first < kFixed ? 1 : kLinesAtOnce < V >> (a.block(k, k, n - k, n - k), is_pivot));
+    for (int64_t k = 0; k < n - 1; ++k) {
+      product.multiply(eliminate_first<kLinesAtOnce<V>>(a.block(k, k, n - k, n - k), is_pivot));
     }
     product.multiply(a(n - 1, n - 1));
 
     const MaskOf<V> tiny_pivot = product.has_tiny_pivot();
     if (job.flush_singular) product.flush_singular();
     if (job.det) store_scalars(product.det(), job.det, index);
-    if (job.sign) store_scalars(product.sign(), job.sign, index);
-    if (job.logabsdet) store_scalars(product.logabsdet(), job.logabsdet, index);
-    if (any(tiny_pivot)) redo_untrusted(shared_job, index, tiny_pivot, loaded.view(), scale);
+    store_sign_and_log(product, job, index);
+    if (any(tiny_pivot)) redo_untrusted(job, index, tiny_pivot, loaded.view(), scale);
   }
 }
 

@@ -67,15 +67,13 @@ class PivotProduct {
  public:
   // For a matrix of the given order that was multiplied by `scale.down`.
   HWY_INLINE PivotProduct(int64_t order, const Scale<V>& scale)
-      : order_(order),
-        exponent_((exponent_of(scale.up) - V(kHeadroom)) * V(static_cast<T>(order))),
-        poison_(scale.poison) {}
+      : order_(order), exponent_(exponent_of(scale.up) * V(static_cast<T>(order))), poison_(scale.poison) {}
 
   HWY_INLINE void multiply(const V& pivot) {
     const V product = mantissa_ * pivot;
     const V power = leading_power(product);
     mantissa_ = bit_or(bit_xor(product, power), V(kTwoTo<V, kHeadroom>));
-    exponent_ = exponent_ + exponent_of(power);
+    exponent_ = exponent_ + (exponent_of(power) - V(kHeadroom));
     smallest_ = min(smallest_, abs(pivot));
     largest_ = max(largest_, abs(pivot));
   }

@@ -8,7 +8,7 @@
 #define HWY_TARGET_INCLUDE "qr/by_fixed_lane.cpp"
 #include <hwy/foreach_target.h>
 
-#include "qr/lane_kernel-inl.h"
+#include "qr/lane_2x2-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sheaf::HWY_NAMESPACE {
@@ -16,12 +16,18 @@ namespace {
 
 // Past this, loops are long enough to cost little and unrolled code outgrows the instruction cache.
 constexpr int kLargestOrder = 8;
-// Past this, holding two tiles costs more than the waits that it fills.
-constexpr int kLargestOverlappedOrder = 4;
 
 template <IsPack V, int kOrder>
 void run(const QrJob<ScalarOf<V>>& job) {
-  qr_tiles<V, kOrder, kOrder <= kLargestOverlappedOrder>(job);
+  if constexpr (kOrder == 2) {
+    // The closed form leaves little to overlap but the shuffles, of which doubles need few.
+    constexpr bool kFloats = sizeof(ScalarOf<V>) == 4;
+    kFloats ? run_overlapped<V, 2, LaneQr2x2<V>>(job) : run_in_turn<V, 2, LaneQr2x2<V>>(job);
+  } else if constexpr (kOrder <= kLargestOverlappedOrder) {
+    run_overlapped<V, kOrder>(job);
+  } else {
+    run_in_turn<V, kOrder>(job);
+  }
 }
 
 template <class T, int kOrder = kLargestOrder>

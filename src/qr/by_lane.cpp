@@ -16,7 +16,7 @@ namespace {
 
 template <IsPack V>
 void run(const QrJob<ScalarOf<V>>& job) {
-  qr_tiles<V, kAnyOrder>(job);
+  run_in_turn<V, kAnyOrder>(job);
 }
 
 template <class T>

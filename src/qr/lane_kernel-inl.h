@@ -34,10 +34,11 @@ HWY_INLINE V scale_columns(Matrix<V> a, bool uniformly, V* up) {
   return Scale<V>(largest).poison;
 }
 
+// Factors the columns from `first` up to `last`, after those before them.
 template <int kGroup, IsPack V>
-HWY_INLINE void factor_plain(Reflectors<V> h, V* diagonal) {
+HWY_INLINE void factor_plain(Reflectors<V> h, V* diagonal, int64_t first, int64_t last) {
   const Matrix<V> a = h.vectors;
-  SHEAF_FOR (int64_t j = 0; j < a.columns; j += kGroup) {
+  SHEAF_FOR (int64_t j = first; j < last; j += kGroup) {
     const Matrix<V> group = column_group<kGroup>(a, j);
     if (const int64_t earlier = std::min(j, a.rows - 1); earlier > 0)
       reflect_few<1, kGroup>(h, 0, earlier, group);
@@ -98,36 +99,55 @@ HWY_INLINE void form_r(Matrix<V> r, const V* diagonal, const V* up, const V pois
   }
 }
 
+// Each branch has its own stores: were they to meet, the compiler would shuffle the tiles between registers.
+template <IsPack V>
+HWY_INLINE void store_factors(const QrJob<ScalarOf<V>>& job, int64_t index, Matrix<V> q, Matrix<V> r) {
+  if (job.positive) {
+    make_diagonal_positive(q, r);
+    store_tile(q, job.q, index);
+    store_tile(r, job.r, index);
+  } else {
+    store_tile(q, job.q, index);
+    store_tile(r, job.r, index);
+  }
+}
+
+// Past this, holding two tiles costs more than the waits that run_overlapped fills.
+constexpr int kLargestOverlappedOrder = 4;
+
 // The factorisation of one tile, in two stages.
 template <IsPack V, int kOrder>
 class LaneQr {
   using Job = QrJob<ScalarOf<V>>;
   static constexpr bool kFixed = kOrder != kAnyOrder;
+  // Left to `finish`, so that each stage of an overlapped pair has a root to wait for.
+  static constexpr int kLateColumns = kFixed && kOrder <= kLargestOverlappedOrder ? 2 : 0;
   static constexpr int kGroup = kFixed ? 1 : kLinesAtOnce<V>;
 
  public:
   HWY_INLINE LaneQr(Scratch& scratch, const Job& job)
       : a_(scratch, job.a.rows, job.a.columns), columns_(scratch, job.a.columns, kVectors) {}
 
-  HWY_INLINE void factor(const Job& job, int64_t index) {
+  HWY_INLINE void start(const Job& job, int64_t index) {
     const bool pivoted = !kFixed && job.pivoted;
     load_tile(job.a, index, a_.view());
     poison_ = scale_columns(a_.view(), pivoted, vector(kUp));
-    if (!pivoted) return factor_plain<kGroup>(reflectors(), vector(kDiagonal));
+    if (!pivoted)
+      return factor_plain<kGroup>(reflectors(), vector(kDiagonal), 0, a_.view().columns - kLateColumns);
     factor_pivoted(reflectors(), vector(kDiagonal), vector(kPerm));
     if (job.perm) store_permutation(vector(kPerm), poison_, job.perm, index);
   }
 
-  // Forms and stores Q and R. `q` is room for Q.
+  // `q` is room for Q.
   HWY_INLINE void finish(const Job& job, int64_t index, Matrix<V> q) {
+    factor_plain<kGroup>(reflectors(), vector(kDiagonal), kOrder - kLateColumns, kOrder);
+
     Matrix<V> r = a_.view();
     if (!kFixed) r.rows = job.r ? job.r.rows : std::min(r.rows, r.columns);
     set_identity(q, poison_);
     if (job.q) multiply_by_q<V, kGroup>(reflectors(), q, Start::kIdentity);
     form_r(r, vector(kDiagonal), vector(kUp), poison_);
-    if (job.positive) make_diagonal_positive(kFixed || job.q ? q : Matrix<V>{}, r);
-    store_tile(q, job.q, index);
-    store_tile(r, job.r, index);
+    store_factors(job, index, kFixed || job.q ? q : Matrix<V>{}, r);
   }
 
   HWY_INLINE void take(LaneQr& other) {
@@ -147,25 +167,29 @@ class LaneQr {
   V poison_;
 };
 
-// With kOverlap a tile is finished only after the next has been started, which gives the processor work while
-// that one waits for its roots and divisions.
-template <IsPack V, int kOrder, bool kOverlap = false>
-HWY_INLINE void qr_tiles(QrJob<ScalarOf<V>> job) {
+template <IsPack V, int kOrder, class Stages = LaneQr<V, kOrder>>
+HWY_INLINE void run_in_turn(QrJob<ScalarOf<V>> job) {
   Scratch scratch;
   Tile<V, kOrder> q(scratch, job.a.rows, job.q ? job.q.columns : 0);
-  LaneQr<V, kOrder> current(scratch, job);
-  if constexpr (kOverlap) {
-    LaneQr<V, kOrder> previous(scratch, job);
-    for (int64_t index = 0; index <= job.count; index += kLanes<V>) {
-      if (index < job.count) current.factor(job, index);
-      if (index > 0) previous.finish(job, index - kLanes<V>, q.view());
-      previous.take(current);
-    }
-  } else {
-    for (int64_t index = 0; index < job.count; index += kLanes<V>) {
-      current.factor(job, index);
-      current.finish(job, index, q.view());
-    }
+  Stages tile(scratch, job);
+  for (int64_t index = 0; index < job.count; index += kLanes<V>) {
+    tile.start(job, index);
+    tile.finish(job, index, q.view());
+  }
+}
+
+// Finishes a tile only after starting the next, which gives the processor work while that one waits for its
+// roots and divisions.
+template <IsPack V, int kOrder, class Stages = LaneQr<V, kOrder>>
+HWY_INLINE void run_overlapped(QrJob<ScalarOf<V>> job) {
+  Scratch scratch;
+  Tile<V, kOrder> q(scratch, job.a.rows, job.q ? job.q.columns : 0);
+  Stages current(scratch, job);
+  Stages previous(scratch, job);
+  for (int64_t index = 0; index <= job.count; index += kLanes<V>) {
+    if (index < job.count) current.start(job, index);
+    if (index > 0) previous.finish(job, index - kLanes<V>, q.view());
+    previous.take(current);
   }
 }
 

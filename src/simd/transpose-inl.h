@@ -161,8 +161,8 @@ HWY_INLINE void load_tile(const Stack<const ScalarOf<V>>& stack, int64_t index, 
 }
 
 // For tiles of a few cache lines, whose lanes read in an order that the hardware's prefetcher follows badly.
-template <IsPack V>
-HWY_INLINE void prefetch_ahead(const Stack<const ScalarOf<V>>& stack, int64_t index, int64_t entries) {
+template <IsPack V, class T>
+HWY_INLINE void prefetch_ahead(const Stack<T>& stack, int64_t index, int64_t entries) {
   constexpr uintptr_t kAheadBytes = 4096;  // the latency of memory times one core's bandwidth
   constexpr int64_t kLineEntries = 64 / sizeof(ScalarOf<V>);
   const uintptr_t ahead = reinterpret_cast<uintptr_t>(stack.data + index * stack.step) + kAheadBytes;
