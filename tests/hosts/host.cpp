@@ -108,6 +108,7 @@ void calls_during_exit() {
   workload = new Workload;
   std::thread([] {
     thread_local struct AtThreadExit {
+      // NOLINTNEXTLINE(bugprone-exception-escape): terminating fails the test, as it should
       ~AtThreadExit() { workload->check_all(); }
     } at_thread_exit;
     workload->check(0);
