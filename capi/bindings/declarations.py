@@ -8,6 +8,7 @@ the declarations anew.
 
 import re
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -44,17 +45,17 @@ FUNCTIONS = [
 ]
 
 
-def rust_type(c):
+def rust_type(c: str) -> str:
     if not c.endswith("*"):
         return TYPES[c][0]
     return ("*const " if c.startswith("const ") else "*mut ") + rust_type(c[:-1].removeprefix("const "))
 
 
-def julia_type(c):
+def julia_type(c: str) -> str:
     return f"Ptr{{{julia_type(c[:-1].removeprefix('const '))}}}" if c.endswith("*") else TYPES[c][1]
 
 
-def rust():
+def rust() -> Iterator[str]:
     yield f"// {NOTICE}\n\nuse std::os::raw::{{c_char, c_void}};\n"
     yield from (f"pub type {name} = {rust_type(base)};" for base, name in ALIASES)
     yield from (f"#[repr(C)] pub struct {name} {{ _opaque: [u8; 0] }}" for name in HANDLES)
@@ -67,7 +68,7 @@ def rust():
     yield "}"
 
 
-def julia():
+def julia() -> Iterator[str]:
     yield f"# {NOTICE}\n"
     yield from (f"const {name} = {julia_type(c)}({value})" for name, c, value in CONSTANTS)
     yield ""
@@ -81,7 +82,7 @@ GENERATED = {HERE / "rust/sheaf-sys/src/declarations.rs": rust, HERE / "julia/sr
 SOURCES = {"Rust": "rust/src/*.rs", "Go": "go/*.[cg]*", "Julia": "julia/src/*.jl"}
 
 
-def faults():
+def faults() -> Iterator[str]:
     if len(FUNCTIONS) != len(re.findall(r"\bsheaf_\w+\(", HEADER)):
         yield "sheaf.h has a declaration that this script cannot read"
     for path, generate in GENERATED.items():
