@@ -13,13 +13,13 @@
 #include <type_traits>
 
 // A file that instantiates kernels for fixed orders defines SHEAF_FIXED_ORDERS. GCC then inlines and unrolls
-// early enough to keep the tiles in registers. Elsewhere both would only bloat the code.
-#ifdef SHEAF_FIXED_ORDERS
+// early enough to keep the tiles in registers. Elsewhere, and under sanitizers, both only bloat the code.
+#if defined(SHEAF_FIXED_ORDERS) && defined(NDEBUG)
 #define SHEAF_INLINE_IF_FIXED HWY_INLINE
 #else
 #define SHEAF_INLINE_IF_FIXED inline
 #endif
-#if defined(SHEAF_FIXED_ORDERS) && !defined(__clang__)
+#if defined(SHEAF_FIXED_ORDERS) && defined(NDEBUG) && !defined(__clang__)
 #define SHEAF_FOR _Pragma("GCC unroll 32") for
 #else
 #define SHEAF_FOR for

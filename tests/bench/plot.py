@@ -36,7 +36,8 @@ def speed_ups(runs: list[tuple[list[str], dict[str, float]]]) -> dict[str, Curve
     ratios: dict[str, Curves] = defaultdict(lambda: defaultdict(dict))
     for parts, run in runs:
         if parts[-1] != "sheaf":
-            ratios[parts[0].strip("0123456789")][parts[-1]][last_extent(parts)] = run["seconds"] / ours[tuple(parts[:-1])]
+            operation = "" if parts[0].isdigit() else parts[0]
+            ratios[operation][parts[-1]][last_extent(parts)] = run["seconds"] / ours[tuple(parts[:-1])]
     return ratios
 
 
