@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "batch/stack.h"
+#include "batch/kernel.h"
 #include "core/context.h"
 
 namespace sheaf {

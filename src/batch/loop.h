@@ -8,8 +8,8 @@
 #include <array>
 #include <cstdint>
 
+#include "batch/kernel.h"
 #include "batch/matrices.h"
-#include "batch/stack.h"
 #include "core/context.h"
 #include "core/function_ref.h"
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <initializer_list>
 
-#include "batch/stack.h"
+#include "batch/kernel.h"
 #include "core/dtype.h"
 #include "core/error.h"
 #include "core/tensor.h"

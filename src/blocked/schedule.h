@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "batch/stack.h"
+#include "batch/kernel.h"
 #include "core/context.h"
 #include "core/integer.h"
 #include "core/threads.h"

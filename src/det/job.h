@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "batch/stack.h"
+#include "batch/kernel.h"
 #include "core/context.h"
 
 namespace sheaf {

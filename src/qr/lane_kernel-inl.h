@@ -34,19 +34,20 @@ HWY_INLINE V scale_columns(Matrix<V> a, bool uniformly, V* up) {
   return Scale<V>(largest).poison;
 }
 
-// Factors the columns from `first` up to `last`, after those before them.
+// Factors the columns from `first` up to `last`, a group at a time. Each step ends by applying all reflectors
+// so far to the next group.
 template <int kGroup, IsPack V>
 HWY_INLINE void factor_plain(Reflectors<V> h, V* diagonal, int64_t first, int64_t last) {
   const Matrix<V> a = h.vectors;
   SHEAF_FOR (int64_t j = first; j < last; j += kGroup) {
-    const Matrix<V> group = column_group<kGroup>(a, j);
-    if (const int64_t earlier = std::min(j, a.rows - 1); earlier > 0)
-      reflect_few<1, kGroup>(h, 0, earlier, group);
-    const Reflectors<V> so_far = {a.block(0, 0, a.rows, j + group.columns), h.tau};
-    const int64_t end = std::min(a.rows, j + group.columns);
+    const int64_t next = std::min(a.columns, j + kGroup);
+    const int64_t end = std::min(a.rows, next);
     SHEAF_FOR (int64_t k = j; k < end; ++k) {
       diagonal[k] = make_reflector(h, k);
-      reflect_remaining<V, kGroup>(so_far, k);
+      reflect_remaining<V, kGroup>({a.block(0, 0, a.rows, next), h.tau}, k);
+    }
+    if (next < a.columns && a.rows > 1) {
+      reflect_few<1, kGroup>(h, 0, std::min(next, a.rows - 1), column_group<kGroup>(a, next));
     }
   }
 }

@@ -1,7 +1,7 @@
 // Householder reflectors across lanes (Golub and Van Loan, Matrix Computations, 5.1).
 //
 // H = I - tau v v^T maps a column x to beta e_0, with beta = -sign(x_0) |x|, v = x - beta e_0 and
-// tau = -1 / (beta v_0). v is not normalised, so it replaces x by a change of one entry. As in LAPACK, H is
+// tau = 2 / v^T v. v is not normalised, so it replaces x by a change of one entry. As in LAPACK, H is
 // the identity when x is already a multiple of e_0. Entries must be scaled to about 1.
 #if defined(SHEAF_QR_LANE_REFLECTORS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef SHEAF_QR_LANE_REFLECTORS_INL_H
@@ -45,11 +45,10 @@ HWY_INLINE V make_reflector(Reflectors<V> h, int64_t k) {
   }
   const V tail = squared_norm(h.vectors, k + 1, k);
   const MaskOf<V> reflects = tail > V(kNegligibleSquare);
-  const V square = mul_add(head, head, tail);
-  const V norm = sqrt(square);
-  const V minus_beta = copy_sign(norm, head);
-  h.vectors(k, k) = head + minus_beta;
-  h.tau[k] = keep_if(reflects, V(1) / mul_add(abs(head), norm, square));
+  const V minus_beta = copy_sign(sqrt(mul_add(head, head, tail)), head);
+  const V lead = head + minus_beta;
+  h.vectors(k, k) = lead;
+  h.tau[k] = keep_if(reflects, V(2) / mul_add(lead, lead, tail));
   return select(reflects, -minus_beta, head);
 }
 

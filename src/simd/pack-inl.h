@@ -101,6 +101,8 @@ HWY_INLINE void set_way(V& x, int w, Vector vector) {
   }
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and types
+
 // Defines `name` on numbers of the concept `Kind` by a function of Highway vectors.
 #define SHEAF_LANEWISE(Kind, name, on_vectors)                            \
   template <Kind V, std::same_as<V>... More>                              \
@@ -143,6 +145,7 @@ SHEAF_BINARY(Pack, PackMask, >=, hn::Ge)
 SHEAF_BINARY(PackMask, PackMask, &&, hn::And)
 SHEAF_BINARY(PackMask, PackMask, ||, hn::Or)
 #undef SHEAF_BINARY
+// NOLINTEND(bugprone-macro-parentheses)
 
 template <IsPack V>
 HWY_INLINE V operator-(const V& x) {

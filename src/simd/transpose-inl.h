@@ -12,7 +12,7 @@
 
 #include <algorithm>
 
-#include "batch/stack.h"
+#include "core/stack.h"
 #include "simd/pack-inl.h"
 
 HWY_BEFORE_NAMESPACE();

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "batch/stack.h"
+#include "batch/kernel.h"
 #include "core/context.h"
 #include "core/function_ref.h"
 

@@ -22,14 +22,16 @@ template <IsPack V>
 struct Rotation {
   V cosine, sine;
 
-  // The root and the division run side by side.
+  // Floats divide by the root, which is quick for them and errs less. For doubles the root and one division
+  // run side by side.
   HWY_INLINE Rotation(const V& f, const V& g) {
     const V square = mul_add(f, f, g * g);
     const MaskOf<V> rotates = min(square, abs(g)) >= V(Limits<V>::min());
+    constexpr bool kDivides = sizeof(ScalarOf<V>) == sizeof(float);
     const V inverse_square = V(1) / square;
     const V root = sqrt(square);
-    cosine = select(rotates, (f * inverse_square) * root, V(1));
-    sine = keep_if(rotates, (g * inverse_square) * root);
+    cosine = select(rotates, kDivides ? f / root : (f * inverse_square) * root, V(1));
+    sine = keep_if(rotates, kDivides ? g / root : (g * inverse_square) * root);
   }
 
   HWY_INLINE V first_of(const V& x, const V& y) const { return mul_add(cosine, x, sine * y); }

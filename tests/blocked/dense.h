@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "batch/stack.h"
+#include "core/stack.h"
 
 namespace sheaf::test {
 
