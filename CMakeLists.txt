@@ -72,6 +72,11 @@ target_compile_options(sheaf_objects
   PUBLIC -ffp-contract=off -fno-math-errno "-DHWY_DISABLED_TARGETS=~(${SHEAF_SIMD_TARGETS}|HWY_EMU128|HWY_SCALAR)"
   PRIVATE -fno-semantic-interposition $<$<CONFIG:>:-O3 -DNDEBUG>)
 target_compile_definitions(sheaf_objects PUBLIC $<$<BOOL:${SHEAF_SHARED_BLAS}>:SHEAF_SHARED_BLAS>)
+# Every arm64 CPU has NEON. This turns off Highway's run-time choice there, whose target attribute (for AES,
+# which sheaf does not use) keeps GCC from inlining the kernels' constructors.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  target_compile_definitions(sheaf_objects PUBLIC TOOLCHAIN_MISS_SYS_AUXV_H)
+endif()
 # The ABI check reads the signatures from the debug information.
 file(GLOB entry_points capi/*.cpp)
 set_source_files_properties(${entry_points} PROPERTIES COMPILE_OPTIONS -g)
