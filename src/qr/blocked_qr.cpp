@@ -3,13 +3,15 @@
 //
 // The top n rows join that stack as they are. The leaves then transform only rows that lie below every pivot,
 // which changes no norm or dot product of a Householder step. So the stack has the R of the whole matrix,
-// signs and skipped reflections included, and nothing needs to be reconstructed.
+// signs and skipped reflections included, and nothing needs to be reconstructed. For the same reason, only
+// the last stack needs pivoting.
 #include "qr/blocked_qr.h"
 
 #include <algorithm>
 
 #include "blocked/copy.h"
 #include "blocked/multiply.h"
+#include "qr/pivoted.h"
 #include "qr/thin.h"
 
 namespace sheaf::blocked {
@@ -65,7 +67,7 @@ void direct_qr(const Input<T>& a, Rescale<T> rescale, const Matrix<T>& q, const 
 
 template <class T>
 void tall_qr(const Input<T>& a, Rescale<T> rescale, const Matrix<T>& q, const Matrix<T>& r, int threads,
-             FunctionRef<Matrix<T>()> corner) {
+             FunctionRef<Matrix<T>()> corner, int64_t* perm) {
   const int64_t n = a.columns;
   const int64_t leaves = leaves_for<T>(a.rows, n);
   const auto leaf_of = [&](const auto& matrix, int64_t leaf) {
@@ -83,7 +85,7 @@ void tall_qr(const Input<T>& a, Rescale<T> rescale, const Matrix<T>& q, const Ma
                  [] { return Matrix<T>{}; });
   });
 
-  qr<T>(stack, {.up = rescale.up}, q ? stack : Matrix<T>{}, r, threads, corner);
+  qr<T>(stack, {.up = rescale.up}, q ? stack : Matrix<T>{}, r, threads, corner, perm);
   if (!q) return;
   copy(row_range(stack, 0, n), 1, row_range(q, 0, n));
   parallel_for(threads, leaves, [&](int64_t leaf) { multiply_in_place(leaf_of(q, leaf), square_of(leaf)); });
@@ -102,18 +104,20 @@ double qr_flops(int64_t rows, int64_t columns, int64_t q_columns) {
 }
 
 template <class T>
-int64_t qr_threads(int64_t rows, int64_t columns, int64_t q_columns) {
+int64_t qr_threads(int64_t rows, int64_t columns, int64_t q_columns, bool pivoted) {
   if (goes_by_leaves<T>(rows, columns, q_columns)) return leaves_for<T>(rows, columns);
+  if (pivoted) return pivoted_threads<T>(rows, columns);
   return threads_for_strips(std::max(columns, q_columns));
 }
 
 // `q` may be `a` itself.
 template <class T>
 void qr(const Input<T>& a, Rescale<T> rescale, const Matrix<T>& q, const Matrix<T>& r, int threads,
-        FunctionRef<Matrix<T>()> corner) {
+        FunctionRef<Matrix<T>()> corner, int64_t* perm) {
   if (goes_by_leaves<T>(a.rows, a.columns, q ? q.columns : 0)) {
-    return tall_qr(a, rescale, q, r, threads, corner);
+    return tall_qr(a, rescale, q, r, threads, corner, perm);
   }
+  if (perm != nullptr) return pivoted_qr(a, rescale, q, r, threads, corner, perm);
   direct_qr(a, rescale, q, r, threads, corner);
 }
 

@@ -1,4 +1,4 @@
-// QR one matrix at a time: by the blocked kernel, or by LAPACK when it pivots or the context says so.
+// QR one matrix at a time: by the blocked kernel, or by LAPACK when the context says so.
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -33,11 +33,13 @@ void qr_by_blocks(const QrTask<T>& task) {
   // The signs reach Q as a diagonal factor, which spares a strided pass over it.
   Scratch scratch;
   const Matrix<T> signs = task.positive && task.q ? take_padded<T>(scratch, k, k) : Matrix<T>{};
-  qr<T>(task.a, task.rescale, task.q, task.r, threads_for(nanoseconds_for<T>(flops), task.threads), [&] {
+  const auto settle_signs = [&] {
     if (signs) set_identity(signs);
     if (task.positive) scalar::make_diagonal_positive(signs, task.r);
     return signs;
-  });
+  };
+  const int threads = threads_for(nanoseconds_for<T>(flops), task.threads);
+  qr<T>(task.a, task.rescale, task.q, task.r, threads, settle_signs, task.perm);
 }
 
 template <class T>
@@ -98,10 +100,11 @@ Kernel<QrJob<T>> qr_by_matrix(const Context& context, const QrProblem& problem) 
   lapack::check_size(problem.rows, problem.columns);
   if (problem.pivoted) lapack::check_pivoted_qr_size(problem.rows, problem.columns);
   const double nanoseconds = nanoseconds_for<T>(qr_flops(problem.rows, problem.columns, problem.q_columns));
-  if (problem.pivoted || context.demands_lapack(std::min(problem.rows, problem.columns))) {
+  if (context.demands_lapack(std::min(problem.rows, problem.columns))) {
     return {run<T, qr_by_lapack<T>>, {kLapackSlowdown * nanoseconds}};
   }
-  const int64_t most_inside = qr_threads<T>(problem.rows, problem.columns, problem.q_columns);
+  const int64_t most_inside =
+      qr_threads<T>(problem.rows, problem.columns, problem.q_columns, problem.pivoted);
   return {run<T, qr_by_blocks<T>>, choose_schedule(context, problem.count, nanoseconds, most_inside)};
 }
 

@@ -96,20 +96,53 @@ TEST_CASE("a tiny column keeps its digits", "[qr]") {
   }
 }
 
-TEMPLATE_TEST_CASE("pivoted QR orders the diagonal", "[qr]", float, double) {
-  for (const Sides& sides : kShapes) {
-    const auto a = make_matrix<TestType>(Family::kHuge, sides[0], sides[1]);
-    const auto qr = run_qr(a, {.pivoted = true});
-    std::vector<int64_t> columns(a.columns);
-    std::iota(columns.begin(), columns.end(), 0);
-    REQUIRE(std::is_permutation(qr.perm.begin(), qr.perm.end(), columns.begin()));
-    auto permuted = a;
-    for (int64_t i = 0; i < a.rows; ++i) {
-      for (int64_t j = 0; j < a.columns; ++j) permuted(i, j) = a(i, qr.perm[j]);
+template <class T>
+void check_pivoted(const Dense<T>& a, const Qr<T>& qr) {
+  std::vector<int64_t> columns(a.columns);
+  std::iota(columns.begin(), columns.end(), 0);
+  REQUIRE(std::is_permutation(qr.perm.begin(), qr.perm.end(), columns.begin()));
+  auto permuted = a;
+  for (int64_t i = 0; i < a.rows; ++i) {
+    for (int64_t j = 0; j < a.columns; ++j) permuted(i, j) = a(i, qr.perm[j]);
+  }
+  check_factors(permuted, qr);
+  // Subnormal entries have too few digits to be ordered, before scaling or after.
+  const T floor = std::numeric_limits<T>::min() * std::max<T>(std::abs(qr.r(0, 0)), 1);
+  int64_t rises = 0;
+  for (int64_t j = 1; j < std::min(a.rows, a.columns); ++j) {
+    rises += std::abs(qr.r(j, j)) <= 1.001 * std::abs(qr.r(j - 1, j - 1)) + floor ? 0 : 1;
+  }
+  CHECK(rises == 0);
+}
+
+TEMPLATE_TEST_CASE("pivoted QR orders the diagonal of hard matrices", "[qr]", float, double) {
+  for_each_simd_target([] {
+    for (const Sides& sides : kShapes) {
+      for_each_family<TestType>(sides[0], sides[1], [](const auto& a, int family) {
+        CAPTURE(a.rows, a.columns, family);
+        check_pivoted(a, run_qr(a, {.column_major = family % 2 == 1,
+                                    .full = family % 3 == 1,
+                                    .pivoted = true,
+                                    .positive = family % 5 == 1}));
+      });
     }
-    check_factors(permuted, qr);
-    for (int64_t j = 1; j < qr.r.rows; ++j)
-      CHECK(std::abs(qr.r(j, j)) <= 1.001 * std::abs(qr.r(j - 1, j - 1)));
+  });
+}
+
+TEST_CASE("pivoted QR gives geqp3's order and signs, and the same bits on any threads", "[qr]") {
+  for (const Sides& sides :
+       {Sides{9, 1}, {13, 40}, {72, 72}, {300, 260}, {40, 2000}, {40000, 3}, {2100, 50}}) {
+    CAPTURE(sides[0], sides[1]);
+    const auto a = make_matrix<double>(Family::kNormal, sides[0], sides[1]);
+    const auto want = run_qr(a, {.lapack = true, .pivoted = true});
+    const auto qr = run_qr(a, {.threads = 3, .pivoted = true});
+    check_pivoted(a, qr);
+    CHECK(qr.perm == want.perm);
+    CHECK(distance(qr.r, want.r) <= bound_for(a));
+    CHECK(distance(qr.q, want.q) <= 100 * bound_for(a));
+    const auto alone = run_qr(a, {.column_major = true, .pivoted = true});
+    CHECK((alone.q == qr.q && alone.r == qr.r));
+    CHECK(run_qr(a, {.left = false, .pivoted = true}).r == qr.r);
   }
 }
 
