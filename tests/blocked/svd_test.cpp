@@ -87,6 +87,9 @@ TEST_CASE("both paths follow the sign rules", "[svd]") {
     CHECK(*most > -*least);
   }
   CHECK(run_svd(a, {.lapack = lapack, .left = false, .signs = SvdSigns::Rule::kFixedByU}).v == fixed.v);
+  const auto wider = make_matrix<double>(Family::kNormal, 45, 40);  // rows take more than one pass
+  CHECK(run_svd(wider, {.lapack = lapack, .signs = SvdSigns::Rule::kFixedByU}).u ==
+        run_svd(wider, {.lapack = lapack, .column_major = true, .signs = SvdSigns::Rule::kFixedByU}).u);
 
   const auto rotations = run_svd(a, {.lapack = lapack, .signs = SvdSigns::Rule::kRotations});
   check_factors(a, rotations);
