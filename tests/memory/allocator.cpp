@@ -11,7 +11,8 @@ namespace {
 using sheaf::test::heap;
 
 template <class Allocate>
-void* counted(const Allocate& allocate) {
+void* counted(size_t bytes, const Allocate& allocate) {
+  heap.requested_bytes += static_cast<int64_t>(bytes);
   void* block = heap.requests++ == heap.refused_request ? nullptr : allocate();
   if (block != nullptr) ++heap.live_blocks;
   return block;
@@ -26,11 +27,11 @@ void* __real_calloc(size_t count, size_t bytes);
 void __real_free(void* block);
 
 void* __wrap_malloc(size_t bytes) {
-  return counted([&] { return __real_malloc(bytes); });
+  return counted(bytes, [&] { return __real_malloc(bytes); });
 }
 
 void* __wrap_calloc(size_t count, size_t bytes) {
-  return counted([&] { return __real_calloc(count, bytes); });
+  return counted(count * bytes, [&] { return __real_calloc(count, bytes); });
 }
 
 void __wrap_free(void* block) {

@@ -8,6 +8,7 @@ namespace sheaf::test {
 
 struct Heap {
   std::atomic<int64_t> requests{0};
+  std::atomic<int64_t> requested_bytes{0};
   std::atomic<int64_t> live_blocks{0};
   std::atomic<int64_t> refused_request{-1};
 };
