@@ -20,12 +20,14 @@ constexpr int64_t kLeastRowBytes = 128;
 constexpr int64_t kLengthPerLaneAndQ = 64;
 // Beyond this, a tile outgrows the second-level cache.
 constexpr int64_t kLongestSlice = 16384;
+// Beyond this, the results of a whole block take too much scratch.
+constexpr int64_t kMostQ = 8192;
 
 template <class Key>
 int64_t slices_per_block(const Job& job, int64_t lanes) {
   constexpr int64_t kKeyBytes = sizeof(Key);
-  constexpr int64_t kPickBytes = 2 * kKeyBytes + 3 * int64_t{sizeof(double)};
-  int64_t slices = kBlockBytes / (job.slices.length() * kKeyBytes + job.q_count() * kPickBytes);
+
+  int64_t slices = kBlockBytes / (job.slices.length() * kKeyBytes + job.q_count() * Results<Key>::kBytesEach);
   if (job.slices.side_by_side()) slices = std::max(slices, kLeastRowBytes / kKeyBytes);
   return round_up(std::clamp<int64_t>(slices, 1, std::max<int64_t>(job.slices.count(), 1)), lanes);
 }
@@ -77,10 +79,10 @@ bool suits_network(const Job& job) {
   int64_t lanes = 0;
   visit_key(job.slices.x.dtype(),
             [&]<class Key>(std::type_identity<Key>) { lanes = kernels_for<Key>().lanes; });
+  if (job.q_count() > kMostQ) return false;
   // Idle lanes count twice, because a network's cost for each key falls only slowly with the length.
   const int64_t busy = std::min(lanes, job.slices.count());
-  const int64_t longest =
-      kLengthPerLaneAndQ * (std::min(job.q_count(), kLongestSlice) + 1) * busy * busy / lanes;
+  const int64_t longest = kLengthPerLaneAndQ * (job.q_count() + 1) * busy * busy / lanes;
   return job.slices.length() <= std::min(longest, kLongestSlice);
 }
 

@@ -20,7 +20,7 @@ namespace {
 // Slices that lie side by side are read in groups, to use their cache lines whole.
 constexpr int64_t kLeastGroupSlices = 8;
 constexpr int64_t kMostGroupSlices = 32;
-// A group shrinks rather than hold more keys than this.
+// A group shrinks rather than take more scratch than this.
 constexpr int64_t kMostGroupBytes = 16 << 20;
 // From this many bytes of keys for each q, a sieve saves more than its sample costs.
 constexpr int64_t kLeastSievedBytes = 56 << 10;
@@ -58,7 +58,7 @@ struct Harvest {
     const int64_t size = sample_size(group.length(), group.job.q_count());
     Scratch scratch;
     const std::span<Key> sample(scratch.take<Key>(size), size);
-    const bool has_nan = group.reader.read_sample(group.slices.first + index, Random(attempt), sample);
+    const bool has_nan = group.read_sample(index, attempt, sample);
     sieve.bracket(sample, size - (has_nan ? group.kernels.screen(sample.data(), size) : 0), group.job.q,
                   group.length());
     kept_count = nans = 0;
@@ -180,8 +180,10 @@ void run(const Job& job) {
   const bool sieves =
       job.q_count() <= kMostSiftedQ && length / job.q_count() >= kLeastSievedBytes / kKeyBytes;
   const int64_t held = sieves ? kKeptPerSampled * sample_size(length, job.q_count()) : length;
+  const int64_t bytes_per_slice = std::min(held, kMostGroupBytes) * kKeyBytes +
+                                  std::min(job.q_count(), kMostGroupBytes) * Results<Key>::kBytesEach;
   const int threads = thread_limit(job.context);
-  const int64_t size = group_size(job.slices, std::min(held, kMostGroupBytes) * kKeyBytes, threads);
+  const int64_t size = group_size(job.slices, bytes_per_slice, threads);
 
   // Threads share each group where there are too few groups to keep them equally busy.
 

@@ -1,6 +1,6 @@
 // Weighted quantiles: the smallest key at which the cumulative weight reaches q times the total.
 //
-// Hoare's selection, steered by the weight on each side instead of the count (Bleich and Overton, 1983). Sums
+// Hoare's selection, steered by the weight on each side instead of the count. Sums
 // depend on their order, so the elements are taken in the order of their indices, whatever the strides.
 #include <algorithm>
 #include <bit>
@@ -70,7 +70,7 @@ class WeightedSelector {
                            : lows == items.size() ? order.size()
                                                   : reached(order, before + low_weight);
       if (pivot == ceiling) {
-        settle(order.subspan(low_q), ceiling);
+        settle(order.subspan(low_q), pivot);
       } else {
         descend(items.subspan(lows), order.subspan(low_q), before + low_weight, ceiling, allowance);
       }

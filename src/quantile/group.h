@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <span>
 
@@ -66,6 +67,24 @@ struct Group {
       has_nan |= reader.read_by_element(slices, {elements.first + done, count}, strip, slices.count);
       kernels.transpose(strip, slices.count, count, slices.count, rows.keys + done, rows.pitch);
     }
+    return has_nan;
+  }
+
+  // Returns whether there is a NaN.
+  bool read_sample(int64_t index, int attempt, std::span<Key> sample) const {
+    constexpr int64_t kSamplesPerTask = 1 << 14;  // enough that parts which differ by one are sampled alike
+    const int64_t parts = ceil_div(std::ssize(sample), kSamplesPerTask);
+    const auto share = [&](int64_t total, int64_t part) -> Interval {
+      return {total / parts * part + std::min(part, total % parts),
+              total / parts + (part < total % parts ? 1 : 0)};
+    };
+    std::atomic<bool> has_nan = false;
+    parallel_for(slices.count == 1 ? threads : 1, parts, [&](int64_t part) {
+      const Interval places = share(std::ssize(sample), part);
+      if (reader.read_sample(slices.first + index, share(length(), part), Random(attempt * parts + part),
+                             sample.subspan(places.first, places.count)))
+        has_nan = true;
+    });
     return has_nan;
   }
 

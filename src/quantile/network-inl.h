@@ -17,7 +17,7 @@
 #include <cstdint>
 #include <utility>
 
-#include "core/integer.h"
+#include "core/sorting_network.h"
 #include "quantile/kernels.h"
 #include "quantile/vectors-inl.h"
 
@@ -29,26 +29,18 @@ constexpr int kRunRows = 16;
 constexpr int64_t kLeastPrunedRowsPerQ = 48;
 
 struct Network {
-  std::array<int, 64> low{}, high{};
+  std::array<int64_t, 64> low{}, high{};
   size_t size = 0;
 
-  constexpr void add(int low_row, int high_row) {
+  constexpr void add(int64_t low_row, int64_t high_row) {
     low[size] = low_row;
     high[size++] = high_row;
   }
 };
 
-constexpr Network odd_even_sort(int rows) {
+constexpr Network merge_exchange(int rows) {
   Network network;
-  for (int run = 1; run < rows; run *= 2) {
-    for (int gap = run; gap >= 1; gap /= 2) {
-      for (int first = gap % run; first + gap < rows; first += 2 * gap) {
-        for (int row = first; row < std::min(first + gap, rows - gap); ++row) {
-          if (row / (2 * run) == (row + gap) / (2 * run)) network.add(row, row + gap);
-        }
-      }
-    }
-  }
+  for_each_comparator(rows, [&](int64_t low, int64_t high) { network.add(low, high); });
   return network;
 }
 
@@ -64,7 +56,7 @@ constexpr Network bitonic_merge(int rows, bool mirrored) {
 }
 
 template <int kRows>
-constexpr Network kSort = odd_even_sort(kRows);
+constexpr Network kSort = merge_exchange(kRows);
 template <int kRows, bool kMirrored>
 constexpr Network kMerge = bitonic_merge(kRows, kMirrored);
 

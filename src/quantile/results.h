@@ -15,6 +15,8 @@ namespace sheaf::quantiles {
 template <class Key>
 class Results {
  public:
+  static constexpr int64_t kBytesEach = 2 * sizeof(Key) + 3 * sizeof(double);
+
   Results(const Job& job, int64_t most_slices, Scratch& scratch)
       : job_(job),
         kernels_(kernels_for<Key>()),

@@ -108,7 +108,8 @@ class Selector {
       const Key pivot = choose_pivot(range);
       // A pivot at the ceiling splits off its equals, which need no more work.
       const bool at_ceiling = pivot == range.ceiling;
-      if (at_ceiling && all_at_ceiling(range)) return finish_equal(range);
+      if (at_ceiling && all_at_ceiling(range))
+        return finish_equal(range.first_wanted, range.end_wanted, pivot);
       const Key bound = at_ceiling ? key_below(pivot) : pivot;
       work_ += range.size();
       const int64_t middle = part(range, bound, at_ceiling);
@@ -116,7 +117,7 @@ class Selector {
       while (middle_wanted < range.end_wanted && place_of(middle_wanted) < middle) ++middle_wanted;
 
       if (at_ceiling) {
-        finish_equal({middle, range.end, middle_wanted, range.end_wanted, range.ceiling});
+        finish_equal(middle_wanted, range.end_wanted, pivot);
       } else if (middle_wanted == range.first_wanted) {
         range.begin = middle;
         continue;
@@ -185,8 +186,8 @@ class Selector {
     work_ += kLeaf;
   }
 
-  HWY_INLINE void finish_equal(const Range& range) {
-    std::fill(job_.values + range.first_wanted, job_.values + range.end_wanted, range.ceiling);
+  HWY_INLINE void finish_equal(int64_t first_wanted, int64_t end_wanted, Key key) {
+    std::fill(job_.values + first_wanted, job_.values + end_wanted, key);
   }
 
   HWY_INLINE void finish_by_sorting(const Range& range) {

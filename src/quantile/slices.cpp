@@ -64,9 +64,10 @@ Slices::Slices(const Tensor& x, AxisSet reduced, const Extents& out_strides, Ord
       }
     }
   }
-  const auto reduced_axes = std::ranges::partition(axes, [](const Axis& axis) { return !axis.reduced; });
-  kept = index_of<2>({axes.begin(), reduced_axes.begin()}, order);
-  within = index_of<1>(reduced_axes, order);
+  const auto first_reduced =
+      std::partition(axes.begin(), axes.end(), [](const Axis& axis) { return !axis.reduced; });
+  kept = index_of<2>({axes.begin(), first_reduced}, order);
+  within = index_of<1>({first_reduced, axes.end()}, order);
 }
 
 bool Slices::side_by_side() const { return distance(kept.steps()[kInput]) < distance(within.steps()[0]); }

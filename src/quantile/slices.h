@@ -82,18 +82,18 @@ class KeyReader {
     });
   }
 
-  // One element at random from each of as many equal stretches of the slice as `sample` has room for.
-  bool read_sample(int64_t slice, Random random, std::span<Key> sample) const {
+  // One element at random from each of as many equal stretches as `sample` has room for.
+  bool read_sample(int64_t slice, Interval elements, Random random, std::span<Key> sample) const {
     constexpr int64_t kBatch = 256;
     const int64_t origin =
         slices_.origin[Slices::kInput] + slices_.kept.locate(slice).offsets[Slices::kInput];
     const int64_t size = std::ssize(sample);
-    const int64_t stretch = slices_.length() / size;
-    const int64_t spare = slices_.length() % size;
+    const int64_t stretch = elements.count / size;
+    const int64_t spare = elements.count % size;
     const int64_t step = slices_.within.steps()[0];
     Interval run = {0, 0};
     int64_t run_offset = 0;
-    int64_t start = 0;
+    int64_t start = elements.first;
     int64_t carry = 0;  // spreads the spare elements evenly, as in Bresenham's line
     bool has_nan = false;
     for (int64_t done = 0; done < size; done += kBatch) {

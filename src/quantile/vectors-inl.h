@@ -85,7 +85,7 @@ HWY_INLINE int64_t split(Vector<Key>& keys, hn::Mask<Tag<Key>> last) {
                           hn::Reverse(tag, hn::Compress(keys, last)));
     return static_cast<int64_t>(behind);
   } else {
-    constexpr int kWordsPerLane = sizeof(Key) / sizeof(int32_t);
+    constexpr int kWordsPerLane = sizeof(Key) / 4;
     const hn::Repartition<int32_t, Tag<Key>> words;
     uint8_t bits[8];
     hn::StoreMaskBits(tag, last, bits);

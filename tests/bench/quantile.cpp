@@ -184,6 +184,12 @@ benchmark::internal::Benchmark* add(const std::string& name, const Arguments&...
       ->Unit(benchmark::kMillisecond);
 }
 
+void add_with_peers(const std::string& name, const Case& job) {
+  add(name + "/sheaf", time_sheaf, job);
+  add(name + "/nth_element", time_peer, job, false);
+  add(name + "/vqsort", time_peer, job, true);
+}
+
 bool add_all() {
   for (const int64_t q_count : {8, 3, 1}) {
     for (const int threads : {0, 1}) {
@@ -192,12 +198,12 @@ bool add_all() {
           ->Iterations(5);
     }
   }
-  for (const int64_t length : {3, 9, 31, 100, 300, 1000, 3000, 10'000, 100'000, 10'000'000}) {
-    for (const Case& job : {Case{length}, Case{length, 5}, Case{length, 5, 0}, Case{length, 99}}) {
-      add("lengths/" + job.name() + "/sheaf", time_sheaf, job);
-      add("lengths/" + job.name() + "/nth_element", time_peer, job, false);
-      add("lengths/" + job.name() + "/vqsort", time_peer, job, true);
-    }
+  for (const int64_t length : {4, 9, 31, 100, 300, 1000, 3000, 10'000, 100'000, 1'000'000, 10'000'000}) {
+    add_with_peers("lengths/" + std::to_string(length), Case{length});
+  }
+  for (const int64_t length : {9, 100, 1000, 10'000, 100'000}) {
+    for (const Case& job : {Case{length, 5}, Case{length, 5, 0}, Case{length, 99}})
+      add_with_peers("several/" + job.name(), job);
   }
   for (const int64_t length : {100, 4000, 1 << 21}) {
     for (const Pattern& pattern : patterns()) {

@@ -66,6 +66,10 @@ TEST_CASE("interpolation neither overflows nor loses an infinity or a zero's sig
     CHECK(quantiles({kInf, kInf}, {0.3}) == Doubles{kInf});
     CHECK(std::isnan(quantiles({-kInf, kInf}, {0.5})[0]));
     CHECK(std::signbit(quantiles({-0.0, -0.0}, {0.3})[0]));
+    Doubles zeros(5000, -0.0);
+    std::fill_n(zeros.begin(), 3500, DBL_TRUE_MIN);
+    CHECK(std::signbit(quantiles(zeros, {0.1})[0]));
+    CHECK(std::signbit(weighted(zeros, Doubles(5000, 1), {0.1})[0]));
     CHECK(quantiles({DBL_TRUE_MIN, DBL_TRUE_MIN}, {0.3, 1}) == Doubles{DBL_TRUE_MIN, DBL_TRUE_MIN});
   });
 }
@@ -75,6 +79,7 @@ TEST_CASE("a NaN spreads unless it is skipped, and an empty slice gives NaN") {
   CHECK(quantiles({1, -NAN, kInf}, {0, 1}, SHEAF_METHOD_LINEAR, SHEAF_QUANTILE_SKIP_NAN) == Doubles{1, kInf});
   CHECK(std::isnan(quantiles({NAN}, {0.5}, SHEAF_METHOD_LINEAR, SHEAF_QUANTILE_SKIP_NAN)[0]));
   CHECK(std::isnan(quantiles({}, {0.5})[0]));
+  CHECK(std::isnan(quantiles({}, Doubles(10000, 0.5)).back()));
   CHECK(std::isnan(weighted({}, {}, {0.5})[0]));
 }
 

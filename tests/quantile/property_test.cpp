@@ -187,12 +187,18 @@ TEST_CASE("many q, and slices that threads share, agree with a sort") {
   std::mt19937_64 engine(3);
   for (const sheaf_dtype dtype : kOneDtypeForEachKey) {
     check_against_a_sort(dtype, 17, 4100, 70, engine);
-    check_against_a_sort(dtype, 3, 50, 10000, engine);
+    check_against_a_sort(dtype, 3, 50, 5000, engine);
+    check_against_a_sort(dtype, 3, 5, 10000, engine);
     check_against_a_sort(dtype, 67, 1500, 1, engine);
     check_against_a_sort(dtype, 5, 120001, 8, engine);
     check_against_a_sort(dtype, 1, 140001, 30, engine);
     check_against_a_sort(dtype, 1, 140001, 3, engine);
   }
+}
+
+TEST_CASE("a slice whose sample is drawn in parts agrees with a sort") {
+  std::mt19937_64 engine(6);
+  check_against_a_sort(SHEAF_F32, 1, 1'100'003, 8, engine);
 }
 
 TEST_CASE("several axes give the quantiles of their flattened slices") {

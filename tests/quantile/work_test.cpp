@@ -49,7 +49,7 @@ Doubles sampled_positions(int64_t length, int64_t q_count, int attempt) {
   const Tensor x(positions.data(), SHEAF_F64, Extents(shape), nullptr, Tensor::Access::kRead);
   const Slices slices(x, AxisSet(1), Extents({}, {0}), Slices::Order::kOfMemory);
   Doubles sample(sample_size(length, q_count));
-  KeyReader<double>(slices).read_sample(0, Random(attempt), sample);
+  KeyReader<double>(slices).read_sample(0, {0, length}, Random(attempt), sample);
   return sample;
 }
 
