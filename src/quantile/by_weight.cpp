@@ -81,7 +81,7 @@ class WeightedSelector {
   }
 
  private:
-  static constexpr size_t kLeaf = 4;
+  static constexpr size_t kLeaf = 8;  // as many items sort faster than they part
 
   // Lomuto's scheme without a branch. Returns the count and the weight of the keys up to `bound`.
   static std::pair<size_t, double> partition(std::span<Item<Key>> items, Key bound) {
