@@ -31,3 +31,13 @@ run_consumer() {
 
 # Prints the first block of code in the given language from a Markdown file.
 code_block() { awk -v fence='```'"$1" '$0 == "```" && inside { exit } inside; $0 == fence { inside = 1 }' "$2"; }
+
+# Prints the URL of a repository whose branch main holds the last commit's files. The checkout itself may be
+# shallow or have no branch, which not every package manager can clone.
+committed_url() {
+  git init -q -b main "$work/repository"
+  git -C "$root" archive HEAD | tar -x -C "$work/repository"
+  git -C "$work/repository" add -A
+  git -C "$work/repository" -c user.name=test -c user.email=test@localhost commit -q --no-gpg-sign -m sheaf
+  echo "file://$work/repository"
+}

@@ -10,6 +10,6 @@ cargo test --quiet
 
 cargo new --quiet --vcs none ../user
 cd ../user
-echo "sheaf = { git = 'file://$root' }" >>Cargo.toml
+echo "sheaf = { git = '$(committed_url)' }" >>Cargo.toml
 code_block rust ../rust/README.md >src/main.rs
 cargo run --quiet | grep -F '[3.0, 2.0, 4.0, 1.0]'

@@ -4,7 +4,7 @@ project(consumer C)
 
 if(SHEAF_URL)
   include(FetchContent)
-  FetchContent_Declare(sheaf GIT_REPOSITORY ${SHEAF_URL} GIT_TAG ${SHEAF_COMMIT})
+  FetchContent_Declare(sheaf GIT_REPOSITORY ${SHEAF_URL} GIT_TAG main)
   FetchContent_MakeAvailable(sheaf)
 else()
   find_package(sheaf 1.0 REQUIRED)
