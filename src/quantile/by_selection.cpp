@@ -60,7 +60,7 @@ struct Harvest {
     const std::span<Key> sample(scratch.take<Key>(size), size);
     const bool has_nan = group.read_sample(index, attempt, sample);
     sieve.bracket(sample, size - (has_nan ? group.kernels.screen(sample.data(), size) : 0), group.job.q,
-                  group.length());
+                  group.length(), group.job.slices.side_by_side());
     kept_count = nans = 0;
     std::ranges::fill(up_to, 0);
   }

@@ -198,13 +198,23 @@ void run(const Job& job, const Slices& weights) {
 
 }  // namespace
 
-void check_weights(const Context& context, const Slices& weights, bool each_slice_needs_weight) {
-  const Context unreported = {.threads = context.threads};
-  const double nanoseconds = 20 + static_cast<double>(weights.length());
-  for_each_chunk(unreported, {weights.count(), nanoseconds}, [&](int64_t begin, int64_t end) {
+void check_weights(const Job& job, const Slices& distinct) {
+  const bool each_slice_needs_weight = !is_float(job.out.dtype());
+  // The caller may cancel meanwhile, and hears that no slice is done yet.
+  const Job* reported = &job;
+  Context context = job.context;
+  if (context.report != nullptr) {
+    context.report_user = static_cast<void*>(&reported);
+    context.report = [](void* user, int64_t /*done*/, int64_t /*total*/) {
+      const Job& its = **static_cast<const Job**>(user);
+      return its.context.report(its.context.report_user, 0, its.slices.count());
+    };
+  }
+  const double nanoseconds = 20 + static_cast<double>(distinct.length());
+  for_each_chunk(context, {distinct.count(), nanoseconds}, [&](int64_t begin, int64_t end) {
     for (int64_t slice = begin; slice < end; ++slice) {
       bool has_weight = false;
-      for_each_strip(weights, slice, [&](int64_t /*first*/, std::span<const double> strip) {
+      for_each_strip(distinct, slice, [&](int64_t /*first*/, std::span<const double> strip) {
         for (const double weight : strip) {
           if (!(weight >= 0 && weight <= std::numeric_limits<double>::max())) {
             fail(SHEAF_ERROR_ARGUMENT, "weights: expected finite values of at least 0, got ", weight);

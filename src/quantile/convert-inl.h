@@ -9,6 +9,7 @@
 #include <hwy/cache_control.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <span>
 #include <utility>
@@ -132,6 +133,18 @@ void to_doubles(const KeyOf<T>* __restrict keys, int64_t count, double* __restri
   }
 }
 
+// An integer too wide for a double is rounded to odd, which keeps two roundings from adding up.
+template <class T>
+void to_odd_doubles(const KeyOf<T>* keys, int64_t count, double* values) {
+  constexpr T kSpareBits = 0x7ff;
+  for (int64_t i = 0; i < count; ++i) {
+    const T element = element_of<T>(keys[i]);
+    const T odd = (element | ((element & kSpareBits) + kSpareBits)) & ~kSpareBits;
+    const auto nearest = static_cast<double>(element);
+    values[i] = std::abs(nearest) < 0x1p53 ? nearest : static_cast<double>(odd);
+  }
+}
+
 // Each step is monotone in the fraction, and the first form is exact between equal neighbours. The second
 // takes over where their distance overflows or one is infinite. Reads and writes whole vectors.
 inline void interpolate(double* lower, const double* upper, const double* fraction, int64_t count) {
@@ -172,10 +185,12 @@ Codec<Key> codec(sheaf_dtype dtype) {
   return visit_dtype(dtype, []<class T>(std::type_identity<T>) -> Codec<Key> {
     if constexpr (!std::is_same_v<KeyOf<T>, Key>) {
       return {};
+    } else if constexpr (std::is_same_v<Key, int64_t>) {
+      return {read<T>, gather<T>, to_doubles<T>, to_odd_doubles<T>, store_elements<T>};
     } else if constexpr (std::is_integral_v<T>) {
-      return {read<T>, gather<T>, to_doubles<T>, store_elements<T>};
+      return {read<T>, gather<T>, to_doubles<T>, to_doubles<T>, store_elements<T>};
     } else {
-      return {read<T>, gather<T>, to_doubles<T>, nullptr};
+      return {read<T>, gather<T>, to_doubles<T>, to_doubles<T>, nullptr};
     }
   });
 }

@@ -4,8 +4,10 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdint>
+#include <limits>
 #include <span>
 
+#include "core/error.h"
 #include "core/function_ref.h"
 #include "core/integer.h"
 #include "core/scratch.h"
@@ -50,6 +52,10 @@ struct Group {
   // Room for `read`, whose transposes write whole vectors and up to four slices at a time. The pitch is an
   // odd number of cache lines, so that the rows fall into different cache sets.
   Rows take_rows(int64_t elements, Scratch& scratch) const {
+    constexpr int64_t kMostElements = std::numeric_limits<int64_t>::max() / 16;  // only a broadcast is longer
+    if (elements > kMostElements)
+      fail(SHEAF_ERROR_TOO_LARGE, "x: expected slices of at most ", kMostElements, " elements, got ",
+           elements);
     const int64_t pitch = round_up(elements, kKeyPadding) + 64 / int64_t{sizeof(Key)};
     return {scratch.take<Key>((slices.count == 1 ? 1 : round_up(slices.count, 4)) * pitch), pitch};
   }

@@ -29,8 +29,9 @@ bool suits_network(const Job& job);
 void quantiles_by_network(const Job& job);
 void quantiles_by_selection(const Job& job);
 
-// Both take slices in the order of their indices.
-void check_weights(const Context& context, const Slices& weights, bool each_slice_needs_weight);
+// `distinct` are the weights without their broadcast repeats.
+void check_weights(const Job& job, const Slices& distinct);
+// Takes the slices of both tensors in the order of their indices.
 void quantiles_by_weight(const Job& job, const Slices& weights);
 
 }  // namespace sheaf::quantiles

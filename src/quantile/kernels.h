@@ -37,6 +37,8 @@ struct Codec {
   // As `read`, for the elements at `offsets`.
   bool (*gather)(const void* data, std::span<const int64_t> offsets, Key* keys);
   void (*to_doubles)(const Key* keys, int64_t count, double* values);
+  // As to_doubles, but so that rounding on to F32 gives the nearest to the element.
+  void (*to_doubles_for_f32)(const Key* keys, int64_t count, double* values);
   // Into the input's own dtype; for integers only.
   void (*store)(const Key* keys, const OutputRun& run);
 };

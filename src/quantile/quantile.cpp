@@ -56,6 +56,15 @@ AxisSet checked_axes(const QuantileRequest& request, int rank) {
   return reduced;
 }
 
+// The tensor with each broadcast axis cut to one element.
+Tensor without_repeats(const Tensor& tensor) {
+  Extents shape = tensor.shape();
+  for (int axis = 0; axis < tensor.rank(); ++axis) {
+    if (tensor.strides()[axis] == 0) shape[axis] = 1;
+  }
+  return {tensor.data(), tensor.dtype(), shape, tensor.strides().begin(), Tensor::Access::kRead};
+}
+
 // What both operations check and derive.
 class Reduction {
  public:
@@ -73,14 +82,12 @@ class Reduction {
     if (has_q_axis()) out_shape_.push_back(request.q_count);
     for (int axis = 0; axis < x.rank(); ++axis) {
       if (in_output(axis)) out_shape_.push_back(reduced_[axis] ? 1 : x.shape()[axis]);
-      if (reduced_[axis] && x.shape()[axis] == 0 && integer_output()) {
+      if (reduced_[axis] && x.shape()[axis] == 0 && !is_float(out_dtype_)) {
         fail(SHEAF_ERROR_SHAPE, "x: expected slices with elements for an integer output, got shape ",
              x.shape());
       }
     }
   }
-
-  bool integer_output() const { return !is_float(out_dtype_); }
 
   void prepare(Output& out, const Tensor* weights = nullptr) const {
     prepare_outputs({{"x", &x_}, {"weights", weights}}, {{"out", out, out_dtype_, out_shape_}});
@@ -152,11 +159,14 @@ void quantile_weighted(const Context& context, const Tensor& x, const Tensor& we
   if (weights.shape() != x.shape()) {
     fail(SHEAF_ERROR_SHAPE, "weights: expected shape ", x.shape(), ", got ", weights.shape());
   }
-  const Slices weight_slices = reduction.slices(weights, nullptr, Slices::Order::kOfIndices);
-  if (weights.size() != 0) quantiles::check_weights(context, weight_slices, reduction.integer_output());
   reduction.prepare(out, &weights);
   const Slices slices = reduction.slices(x, out.tensor(), Slices::Order::kOfIndices);
-  quantiles::quantiles_by_weight(reduction.job(context, slices, *out.tensor()), weight_slices);
+  const Job job = reduction.job(context, slices, *out.tensor());
+  if (weights.size() != 0) {
+    const Tensor distinct = without_repeats(weights);
+    quantiles::check_weights(job, reduction.slices(distinct, nullptr, Slices::Order::kOfMemory));
+  }
+  quantiles::quantiles_by_weight(job, reduction.slices(weights, nullptr, Slices::Order::kOfIndices));
 }
 
 }  // namespace sheaf

@@ -37,8 +37,9 @@ class Results {
 
   void write(Interval slices) const {
     if (!is_float(job_.out.dtype())) return store(slices, picks_.lower, codec_.store);
-    codec_.to_doubles(picks_.lower, size_, lower_);
-    codec_.to_doubles(picks_.upper, size_, upper_);
+    const auto to_doubles = job_.out.dtype() == SHEAF_F32 ? codec_.to_doubles_for_f32 : codec_.to_doubles;
+    to_doubles(picks_.lower, size_, lower_);
+    to_doubles(picks_.upper, size_, upper_);
     kernels_.interpolate(lower_, upper_, picks_.fraction, size_);
     store(slices, lower_, store_doubles_);
   }
@@ -46,7 +47,7 @@ class Results {
  private:
   template <class Value>
   void store(Interval slices, const Value* values, void (*store_run)(const Value*, const OutputRun&)) const {
-    for_each_run(job_.slices.kept, slices, [&](int64_t done, int64_t count, const auto& offsets) {
+    visit_runs(job_.slices.kept, slices, [&](int64_t done, int64_t count, const auto& offsets) {
       const int64_t offset = job_.slices.origin[Slices::kOutput] + offsets[Slices::kOutput];
       for (int64_t q = 0; q < picks_.q_count; ++q) {
         store_run(values + q * picks_.pitch + done, {job_.out.data(), offset + q * job_.q_stride, count,

@@ -27,11 +27,12 @@ inline int64_t sample_size(int64_t length, int64_t q_count) {
 template <class Key>
 class Sieve {
  public:
-  // `numbers` of the sample, which gets overwritten, are not NaN. The slice has `length` elements.
-  void bracket(std::span<Key> sample, int64_t numbers, std::span<const double> q, int64_t length) {
-    // How far a bracket reaches: one quantile in 200 escapes, or one in 1000 where another pass is out of
-    // cache.
-    const double deviations = length < 1 << 20 ? 2.7 : 3.3;
+  // `numbers` of the sample, which gets overwritten, are not NaN. The slice has `length` elements, which are
+  // `strided` if others lie between them.
+  void bracket(std::span<Key> sample, int64_t numbers, std::span<const double> q, int64_t length,
+               bool strided) {
+    // How far a bracket reaches: one quantile in 200 escapes, or one in 1000 where another pass is slow.
+    const double deviations = length < 1 << 20 && !strided ? 2.7 : 3.3;
     Bracket storage[kMostSiftedQ];
     const auto brackets = merged_brackets(numbers, q, deviations, storage);
     // Each end and its inner neighbour, which tells whether the end is a frequent key.

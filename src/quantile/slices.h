@@ -23,7 +23,7 @@ struct Interval {
 
 // Calls `visit(done, count, offsets)` for each run of evenly spaced items, after `done` others.
 template <size_t kOperands, class Visit>
-void for_each_run(const BatchIndex<kOperands>& index, Interval items, const Visit& visit) {
+void visit_runs(const BatchIndex<kOperands>& index, Interval items, const Visit& visit) {
   for (int64_t done = 0; done < items.count;) {
     const auto position = index.locate(items.first + done);
     const int64_t count = std::min(position.run, items.count - done);
@@ -122,8 +122,8 @@ class KeyReader {
   template <class Read>
   bool for_each_grid(Interval slices, Interval elements, const Read& read) const {
     bool has_nan = false;
-    for_each_run(slices_.kept, slices, [&](int64_t slice, int64_t rows, const auto& outer) {
-      for_each_run(slices_.within, elements, [&](int64_t element, int64_t columns, const auto& inner) {
+    visit_runs(slices_.kept, slices, [&](int64_t slice, int64_t rows, const auto& outer) {
+      visit_runs(slices_.within, elements, [&](int64_t element, int64_t columns, const auto& inner) {
         const Grid grid = {.data = slices_.x.data(),
                            .offset = slices_.origin[Slices::kInput] + outer[Slices::kInput] + inner[0],
                            .rows = rows,

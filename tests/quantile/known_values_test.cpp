@@ -102,6 +102,12 @@ TEST_CASE("the output has a q axis and the axes that are not reduced") {
 
 TEST_CASE("integers can be rounded to F32, or picked exactly") {
   CHECK(quantiles<float, uint16_t>({65535, 2, 65534, 0}, {0.5, 1}) == std::vector<float>{32768, 65535});
+  // Just past a tie between two floats, and a tie once it is a double.
+  constexpr int64_t kPastTie = (int64_t{1} << 60) + (int64_t{1} << 36) + 1;
+  CHECK(quantiles<float, int64_t>({kPastTie, -kPastTie, 3}, {0, 0.5, 1}) ==
+        std::vector<float>{-0x1.000002p60F, 3, 0x1.000002p60F});
+  CHECK(quantiles<float, uint64_t>({kPastTie, UINT64_MAX}, {0, 1}) ==
+        std::vector<float>{0x1.000002p60F, 0x1p64F});
   constexpr int64_t kTime = 1'700'000'000'000'000'001;
   CHECK(quantiles<int64_t, int64_t>({kTime + 2, INT64_MIN, kTime, INT64_MAX}, {0, 0.5, 1},
                                     SHEAF_METHOD_LOWER) == std::vector<int64_t>{INT64_MIN, kTime, INT64_MAX});
@@ -122,6 +128,22 @@ TEST_CASE("weights move the quantiles, whatever their scale") {
   CHECK(std::isnan(weighted({1, 2}, {0, -0.0}, {0.5})[0]));
   CHECK(std::isnan(weighted({1, NAN}, {1, 0}, {0.5})[0]));
   CHECK(weighted({1, NAN, 2}, {1, 9, 2}, {0.3, 0.4}, SHEAF_QUANTILE_SKIP_NAN) == Doubles{1, 2});
+}
+
+TEST_CASE("a huge broadcast is refused or cancelled at once") {
+  uint8_t one = 1;
+  const Doubles q(40, 0.5);
+  const TensorHandle x(&one, SHEAF_U8, {INT64_MAX}, {0});
+  TensorHandle out;
+  CHECK(sheaf_quantile(nullptr, x, q.data(), 40, nullptr, SHEAF_ALL_AXES, SHEAF_METHOD_LINEAR, 0,
+                       out.out()) == SHEAF_ERROR_TOO_LARGE);
+  CHECK(sheaf_quantile_weighted(nullptr, x, x, q.data(), 1, nullptr, SHEAF_ALL_AXES, 0, out.out()) ==
+        SHEAF_ERROR_TOO_LARGE);
+  const ContextHandle context;
+  ok(sheaf_context_set_progress(
+      context, [](void*, int64_t, int64_t) { return 1; }, nullptr));
+  CHECK(sheaf_quantile_weighted(context, x, x, q.data(), 1, nullptr, SHEAF_ALL_AXES, 0, out.out()) ==
+        SHEAF_ERROR_CANCELLED);
 }
 
 TEST_CASE("bad weights are refused before anything is written") {

@@ -105,7 +105,7 @@ TEST_CASE("a sieve catches its ranks and keeps little, in any order") {
       ranks[i] = std::llround(q[i] * static_cast<double>(numbers_in(keys)));
 
     Sieve<double> sieve;
-    sieve.bracket(sample, numbers_in(sample), q, kCount);
+    sieve.bracket(sample, numbers_in(sample), q, kCount, false);
     int64_t up_to[kMostCuts] = {};
     Lookahead nothing;
     CHECK(kernels_for<double>().sift({keys, sieve.cuts(), false, nothing}, up_to) <= sieve.capacity());
@@ -122,7 +122,7 @@ TEST_CASE("eight q of 10^8 keys keep under 4.5% of them") {
   const Doubles q = {0.43, 0.45, 0.47, 0.49, 0.51, 0.53, 0.55, 0.57};  // the widest brackets that stay apart
   Doubles sample = keys_of(test::patterns()[0], sample_size(kCount, std::ssize(q)));
   Sieve<double> sieve;
-  sieve.bracket(sample, std::ssize(sample), q, kCount);
+  sieve.bracket(sample, std::ssize(sample), q, kCount, false);
   CHECK(test::ratio(sieve.capacity(), kCount) < 0.045);
 }
 
