@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Cross-compiles against Debian's arm64 packages and runs the tests on NEON under qemu. Arguments go to CMake.
+source "$(dirname "$0")/common.sh"
+require aarch64-linux-gnu-g++ g++-aarch64-linux-gnu
+require qemu-aarch64 qemu-user
+root=$PWD/build-arm64/root
+libraries=$root/usr/lib/aarch64-linux-gnu
+
+unpack arm64 "$root" libopenblas-pthread-dev libopenblas0-pthread liblapacke-dev libgfortran5 libhwy-dev libhwy1 \
+  libtbb-dev libtbb12 libtbbmalloc2 libtbbbind-2-5 libdlpack-dev catch2
+ln -sf libgfortran.so.5 "$libraries/libgfortran.so"
+
+cmake --preset default -B build-arm64 -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
+  -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ -DSHEAF_BENCHMARKS=OFF \
+  -DCMAKE_FIND_ROOT_PATH="$root" -DCMAKE_FIND_ROOT_PATH_MODE_{INCLUDE,LIBRARY,PACKAGE}=ONLY \
+  -DCMAKE_{EXE,SHARED}_LINKER_FLAGS="-L$libraries -Wl,-rpath-link,$libraries" "$@"
+cmake --build build-arm64 --target "${programs[@]}" -- -k 0
+run_programs build-arm64 qemu-aarch64 -cpu neoverse-n1 -L /usr/aarch64-linux-gnu -E LD_LIBRARY_PATH="$libraries"

@@ -1,0 +1,33 @@
+# Sourced by each script here, which then runs at the top of the checkout.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/../.."
+
+# require COMMAND PACKAGE
+require() { command -v "$1" >/dev/null || { echo "This needs $1, from the package $2." >&2; exit 1; }; }
+
+# unpack ARCHITECTURE FOLDER PACKAGE...: puts Debian packages, without their dependencies, into a new folder.
+# apt keeps its lists there too, so the machine's own packages stay as they are.
+unpack() (
+  [[ ! -d $2 ]] || return 0
+  mkdir -p "$2.part/apt/lists/partial"
+  cd "$2.part/apt"
+  options=(-qq -o APT::Architecture="$1" -o APT::Architectures="$1" -o Dir::State="$PWD" -o Dir::Cache="$PWD"
+    -o Dir::State::status=/dev/null -o APT::Sandbox::User="$(id -un)")
+  apt-get "${options[@]}" update
+  apt-get "${options[@]}" download "${@:3}"
+  for package in *.deb; do dpkg-deb -x "$package" ..; done
+  mv "$2.part" "$2"
+)
+
+# The test programs that reach the SIMD kernels.
+programs=(test_c test_simd test_batch test_lanes test_blocked test_quantile test_fuzz test_memory)
+
+# run_programs BUILD EMULATOR...
+run_programs() {
+  local program status=0
+  for program in "${programs[@]}"; do
+    echo "== $program"
+    "${@:2}" "$1/tests/$program" || status=1
+  done
+  return $status
+}
