@@ -139,7 +139,7 @@ sheaf_status sheaf_context_set_threads(sheaf_context* context, int32_t threads);
 
 /** Matrices with min(m, n) at or above `order` go to LAPACK, smaller ones to sheaf's own kernels where one
  *  exists. 0 sends all to LAPACK; -1, the default, takes the faster for each shape. For SVD this is the
- *  switch from QR iteration to divide and conquer. */
+ *  switch to gesdd. */
 sheaf_status sheaf_context_set_lapack_threshold(sheaf_context* context, int64_t order);
 
 /** Sets a callback that counts finished matrices or slices; NULL removes it. It runs on the calling thread
@@ -156,7 +156,7 @@ sheaf_status sheaf_context_set_progress(sheaf_context* context,
 #define SHEAF_QR_POSITIVE 0x2 /**< R's diagonal is non-negative */
 
 /** A = QR, with `q` [..., m, k] orthonormal and `r` [..., k, n] exactly zero below its diagonal. The signs
- *  are those of LAPACK's geqrf. */
+ *  are those of LAPACK's geqrf, wherever rounding does not decide them. */
 sheaf_status sheaf_qr(const sheaf_context* context, const sheaf_tensor* a, uint32_t flags, sheaf_tensor** q,
                       sheaf_tensor** r);
 
@@ -179,8 +179,9 @@ sheaf_status sheaf_qr_pivoted_into(const sheaf_context* context, const sheaf_ten
  *  is a heuristic, not a rank test: it also zeroes diag(1e-10, 1, 1, 1e10). */
 #define SHEAF_DET_FLUSH_SINGULAR 0x100
 
-/** The determinants, [...], of `a` [..., n, n]. As accurate as LU with partial pivoting, and nothing
- *  overflows or underflows on the way to a result that fits. A 0x0 matrix gives 1. */
+/** The determinants, [...], of `a` [..., n, n]. As accurate as LU with partial pivoting, and neither the
+ *  product of the pivots nor badly scaled rows or columns leave the range on the way. A 0x0 matrix gives 1.
+ */
 sheaf_status sheaf_det(const sheaf_context* context, const sheaf_tensor* a, uint32_t flags,
                        sheaf_tensor** det);
 
@@ -276,7 +277,8 @@ sheaf_status sheaf_quantile_weighted(const sheaf_context* context, const sheaf_t
                                      const int32_t* axes, int32_t axis_count, uint32_t flags,
                                      sheaf_tensor** out);
 
-/** sheaf_quantile_weighted into the caller's tensor, with the output dtypes of sheaf_quantile_into. */
+/** sheaf_quantile_weighted into the caller's tensor, with the output dtypes of sheaf_quantile_into. With an
+ *  integer `out`, a slice with no weight is SHEAF_ERROR_ARGUMENT. */
 sheaf_status sheaf_quantile_weighted_into(const sheaf_context* context, const sheaf_tensor* x,
                                           const sheaf_tensor* weights, const double* q, int64_t q_count,
                                           const int32_t* axes, int32_t axis_count, uint32_t flags,

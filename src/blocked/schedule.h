@@ -12,13 +12,13 @@
 namespace sheaf::blocked {
 
 // A thread that joins a factorisation must wake, and fetch its strips from another core's cache.
-constexpr double kLeastNanosecondsPerThread = 40e3;
+constexpr double kLeastNanosecondsInsideMatrix = 40e3;
 // What a further thread inside a matrix adds, as a share of the first: the rest goes in waiting.
 constexpr double kEfficiencyInside = 0.6;
 
 // How many of `threads` pay for this much work inside one matrix.
 inline int threads_for(double nanoseconds, int threads) {
-  return static_cast<int>(std::clamp<double>(nanoseconds / kLeastNanosecondsPerThread, 1, threads));
+  return static_cast<int>(std::clamp<double>(nanoseconds / kLeastNanosecondsInsideMatrix, 1, threads));
 }
 
 // Rough: the kernels run at about half the peak of a core with two 256-bit multiply-adds.

@@ -40,18 +40,19 @@ void run(const DetJob<T>& job) {
   Scratch scratch;
   T* diagonal = scratch.take<T>(n);
   for (int64_t i = 0; i < job.count; ++i) {
-    const auto scale = screen(job.a[i], threads);
-    if (std::isnan(scale.poison)) {
+    const auto unit = screen(job.a[i], threads);
+    if (std::isnan(unit.poison)) {
       fill_with_nan({job.det[i], job.sign[i], job.logabsdet[i]});
       continue;
     }
+    const auto scale = scalar::lifted(unit);
     const int sign = kFindPivots(job.a[i], scale.down, diagonal, threads);
     scalar::PivotProduct<T> product(n, scale);
     product.negate_if(sign < 0);
     for (int64_t j = 0; j < n; ++j) product.multiply(diagonal[j]);
     // Partial pivoting can double the entries at every step.
-    const bool has_overflowed = std::isinf(largest_power(diagonal, n));
-    if (has_overflowed || (product.has_tiny_pivot() && scalar::has_tiny_entries(job.a[i], scale))) {
+    const bool has_overflowed = largest_power(diagonal, n) >= scalar::kPivotLimit<T>;
+    if (has_overflowed || (product.is_suspect(unit) && scalar::has_tiny_entries(job.a[i], unit))) {
       det_in_wide_range(job, i);
       continue;
     }

@@ -11,6 +11,7 @@
 #endif
 
 #include "det/lane_kernel-inl.h"
+#include "simd/prefetch.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sheaf::HWY_NAMESPACE {
@@ -49,11 +50,14 @@ HWY_NOINLINE void reload_and_redo(const DetJob<ScalarOf<V>>& job, int64_t index,
 // There are no pivots, so this cannot flush.
 template <IsPack V, int kOrder>
 HWY_INLINE void closed_form_tiles(const DetJob<ScalarOf<V>>& shared_job) {
+  // The lanes read in an order that the hardware's prefetcher follows badly. This is about the latency of
+  // memory times one core's bandwidth.
+  constexpr int64_t kAheadBytes = 4096;
   auto job = shared_job;  // a copy that no store can alias
   for (int64_t index = 0; index < job.count; index += kLanes<V>) {
     V entries[kOrder * kOrder];
     Matrix<V> a = column_major(entries, kOrder, kOrder);
-    prefetch_ahead<V>(job.a, index, kOrder * kOrder);
+    prefetch(job.a.data + index * job.a.step, kAheadBytes, sizeof(entries));
     load_tile(job.a, index, a);
     const Scale<V> scale(largest_power(a));
     multiply(a, scale.down);

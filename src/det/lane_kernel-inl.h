@@ -8,8 +8,10 @@
 #endif
 
 #include "batch/lane_limits.h"
+#include "core/integer.h"
 #include "det/job.h"
 #include "det/pivots-inl.h"
+#include "simd/prefetch.h"
 #include "simd/tile-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -75,9 +77,9 @@ HWY_INLINE V eliminate_first(Matrix<V> a, MaskOf<V>* is_pivot) {
 // Redoes the lanes that det/pivots-inl.h does not trust. `a` is the tile as loaded. Singular matrices come
 // here too, so the test runs across lanes.
 template <IsPack V>
-HWY_INLINE void redo_untrusted(const DetJob<ScalarOf<V>>& job, int64_t index, const MaskOf<V>& tiny_pivot,
-                               Matrix<V> a, const Scale<V>& scale) {
-  const MaskOf<V> untrusted = tiny_pivot && has_tiny_entries(a, scale);
+HWY_INLINE void redo_untrusted(const DetJob<ScalarOf<V>>& job, int64_t index, const MaskOf<V>& suspect,
+                               Matrix<V> a, const Scale<V>& unit) {
+  const MaskOf<V> untrusted = suspect && has_tiny_entries(a, unit);
   if (any(untrusted)) for_each_lane(untrusted, [&](int lane) { det_in_wide_range(job, index + lane); });
 }
 
@@ -91,27 +93,41 @@ HWY_INLINE void store_sign_and_log(const PivotProduct<V>& product, const DetJob<
 template <IsPack V>
 void det_tiles(const DetJob<ScalarOf<V>>& job) {
   Scratch scratch;
-  Tile<V, kAnyOrder> loaded(scratch, job.a.rows, job.a.rows);
-  Tile<V, kAnyOrder> scaled(scratch, job.a.rows, job.a.rows);
-  MaskOf<V> is_pivot[kLongestLaneSide];
+  const int64_t n = job.a.rows;
+  // Measuring and scaling ignore the shape, and short loops are mostly overhead. So they see the tiles as
+  // columns of a fixed height, padded with zeros.
+  constexpr int kHeight = 8;
+  const int64_t width = ceil_div(n * n, kHeight);
+  const Matrix<V> loaded_flat = column_major(scratch.take<V>(kHeight * width), kHeight, width);
+  const Matrix<V> scaled_flat = column_major(scratch.take<V>(kHeight * width), kHeight, width);
+  // Row-major, like most input, which then loads in one sweep.
+  const Matrix<V> loaded = column_major(loaded_flat.data, n, n).transposed();
+  const Matrix<V> a = column_major(scaled_flat.data, n, n).transposed();
+  for (int i = 0; i < kHeight; ++i) loaded_flat(i, width - 1) = V(0);
+  MaskOf<V> is_pivot[kSafeDoublings];
+  static_assert(kDetLanes.floats <= int64_t{kSafeDoublings} * kSafeDoublings &&
+                kDetLanes.doubles <= kDetLanes.floats);
 
   for (int64_t index = 0; index < job.count; index += kLanes<V>) {
-    Matrix<V> a = scaled.view();
-    const int64_t n = a.rows;
-    load_tile(job.a, index, loaded.view());
-    const Scale<V> scale(largest_power(loaded.view()));
-    multiply(loaded.view(), scale.down, a);
+    load_tile(job.a, index, loaded);
+    const Scale<V> unit(largest_power(loaded_flat));
+    const Scale<V> scale = lifted(unit);
+    multiply(loaded_flat, scale.down, scaled_flat);
     PivotProduct<V> product(n, scale);
     for (int64_t k = 0; k < n - 1; ++k) {
+      // The next tile's matrices arrive a share at each step.
+      const auto share = static_cast<int64_t>((n + 1) * sizeof(V));
+      prefetch(job.a.data + index * job.a.step, kLanes<V> * job.a.step * sizeof(ScalarOf<V>) + k * share,
+               share);
       product.multiply(eliminate_first<kLinesAtOnce<V>>(a.block(k, k, n - k, n - k), is_pivot));
     }
     product.multiply(a(n - 1, n - 1));
 
-    const MaskOf<V> tiny_pivot = product.has_tiny_pivot();
+    const MaskOf<V> suspect = product.is_suspect(unit);
     if (job.flush_singular) product.flush_singular();
     if (job.det) store_scalars(product.det(), job.det, index);
     store_sign_and_log(product, job, index);
-    if (any(tiny_pivot)) redo_untrusted(job, index, tiny_pivot, loaded.view(), scale);
+    if (any(suspect)) redo_untrusted(job, index, suspect, loaded, unit);
   }
 }
 

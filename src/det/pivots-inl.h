@@ -1,9 +1,11 @@
 // From the pivots of an LU factorisation to the determinant, for every kernel.
 //
-// A kernel scales A by a power of two (Scale), eliminates, and feeds the pivots to a PivotProduct. With
-// entries near 1, underflow perturbs A by less than the smallest subnormal, which matters only beside a
-// tiny pivot. So a result is redone by det_in_wide_range when it `has_tiny_pivot` and its matrix
-// `has_tiny_entries`. A tiny pivot alone is an ordinary singular matrix, and stays fast.
+// A kernel scales A by a power of two (`lifted`), eliminates, and feeds the pivots to a PivotProduct. The
+// scaling puts the largest entry near the top of the range, so elimination has at least the room below that
+// it has on A itself, unless A is huge. Badly scaled rows or columns can need more, and they show as both a
+// tiny pivot and tiny entries. So a result that `is_suspect`, of a matrix that `has_tiny_entries`, is redone
+// by det_in_wide_range. A tiny pivot alone is an ordinary singular matrix, and tiny entries alone are common
+// and harmless, as in a Gaussian kernel: both stay fast.
 #if defined(SHEAF_DET_PIVOTS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef SHEAF_DET_PIVOTS_INL_H
 #undef SHEAF_DET_PIVOTS_INL_H
@@ -31,10 +33,26 @@ HWY_INLINE Vector log_of_vector(Vector x) {
 
 SHEAF_LANEWISE(Number, log, log_of_vector)
 
-// The scale of an entry is its row's times its column's, and the pivots show both. So while no pivot is below
-// this, every entry that matters is a normal number with all its digits.
+// Relative to the largest entry. An entry's scale is its row's times its column's, so two such factors are
+// the most that fit the range.
 template <class V>
 constexpr ScalarOf<V> kTinyPivot = kTwoTo<V, (Limits<V>::min_exponent + Limits<V>::digits) / 2>;
+
+// PivotProduct takes pivots below this.
+template <class V>
+constexpr ScalarOf<V> kPivotLimit = kTwoTo<V, Limits<V>::max_exponent - Limits<V>::digits - 2>;
+
+// A step of elimination can double the entries. There is room for this many.
+constexpr int kSafeDoublings = 40;
+
+template <class V>
+constexpr ScalarOf<V> kLiftedPower = kPivotLimit<V>* kTwoTo<V, -kSafeDoublings - 2>;
+
+// Takes the largest entry to about kLiftedPower, where `unit` takes it to 1.
+template <Number V>
+HWY_INLINE Scale<V> lifted(const Scale<V>& unit) {
+  return Scale<V>(mul_add(unit.up, V(1 / kLiftedPower<V>), unit.poison));
+}
 
 // 1 / pivot, kept finite: a zero pivot heads a zero column, and a subnormal one a negligible column.
 template <Number V>
@@ -81,9 +99,13 @@ class PivotProduct {
   // For an exchange of rows.
   HWY_INLINE void negate_if(const MaskOf<V>& mask) { mantissa_ = bit_xor(mantissa_, keep_if(mask, V(-0.0))); }
 
-  HWY_INLINE MaskOf<V> has_tiny_pivot() const { return smallest_ + poison_ < V(kTinyPivot<V>); }
+  // A pivot is tiny, or the lifted matrix is smaller than the one that `unit` measured.
+  HWY_INLINE MaskOf<V> is_suspect(const Scale<V>& unit) const {
+    const V largest_entry = unit.up * lifted(unit).down;
+    return smallest_ + poison_ < largest_entry * V(kTinyPivot<V>) || unit.up + poison_ > V(kLiftedPower<V>);
+  }
 
-  // SHEAF_DET_FLUSH_SINGULAR. Call it after the last pivot, and after has_tiny_pivot.
+  // SHEAF_DET_FLUSH_SINGULAR. Call it after the last pivot, and after is_suspect.
   HWY_INLINE void flush_singular() {
     smallest_ = keep_if(smallest_ > largest_ * V(flush_ratio<T>(order_)), smallest_);
   }

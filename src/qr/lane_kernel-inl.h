@@ -18,16 +18,18 @@
 HWY_BEFORE_NAMESPACE();
 namespace sheaf::HWY_NAMESPACE {
 
-// Scales the columns down, all alike if `uniformly`, and keeps the way back in `up`. Returns the poison.
+// Scales the columns and keeps the way back in `up`. Returns the poison. Pivoting compares columns, so it
+// scales them `uniformly`: as high as their sums of squares allow, which leaves the most room for small ones.
 template <IsPack V>
 HWY_INLINE V scale_columns(Matrix<V> a, bool uniformly, V* up) {
+  constexpr auto kLift = kTwoTo<V, 10 - Limits<V>::max_exponent / 2>;
   V largest(0);
   SHEAF_FOR (int64_t j = 0; j < a.columns; ++j) {
     up[j] = largest_power(a.block(0, j, a.rows, 1));
     largest = max(largest, up[j]);
   }
   SHEAF_FOR (int64_t j = 0; j < a.columns; ++j) {
-    const Scale<V> scale(uniformly ? largest : up[j]);
+    const Scale<V> scale(uniformly ? largest * V(kLift) : up[j]);
     multiply(a.block(0, j, a.rows, 1), scale.down);
     up[j] = scale.up;
   }

@@ -2,7 +2,7 @@
 //
 // H = I - tau v v^T maps a column x to beta e_0, with beta = -sign(x_0) |x|, v = x - beta e_0 and
 // tau = 2 / v^T v. v is not normalised, so it replaces x by a change of one entry. As in LAPACK, H is
-// the identity when x is already a multiple of e_0. Entries must be scaled to about 1.
+// the identity when x is already a multiple of e_0. The entries' squares must be in range.
 #if defined(SHEAF_QR_LANE_REFLECTORS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef SHEAF_QR_LANE_REFLECTORS_INL_H
 #undef SHEAF_QR_LANE_REFLECTORS_INL_H
@@ -36,15 +36,13 @@ HWY_INLINE V squared_norm(Matrix<V> a, int64_t first, int64_t j) {
 // Turns column k into reflector k, and returns beta.
 template <IsPack V>
 HWY_INLINE V make_reflector(Reflectors<V> h, int64_t k) {
-  // Smaller squares have lost digits to underflow; the entries are then far below the rounding of the rest.
-  constexpr auto kNegligibleSquare = kTwoTo<V, Limits<V>::min_exponent + Limits<V>::digits>;
   const V head = h.vectors(k, k);
   if (k + 1 == h.vectors.rows) {
     h.tau[k] = V(0);
     return head;
   }
   const V tail = squared_norm(h.vectors, k + 1, k);
-  const MaskOf<V> reflects = tail > V(kNegligibleSquare);
+  const MaskOf<V> reflects = tail > V(kNegligibleSquare<V>);
   const V minus_beta = copy_sign(sqrt(mul_add(head, head, tail)), head);
   const V lead = head + minus_beta;
   h.vectors(k, k) = lead;

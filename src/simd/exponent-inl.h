@@ -86,6 +86,11 @@ HWY_INLINE V power_of_two(const V& exponent) {
   return fraction_to_exponent(exponent + V(kTwoTo<V, kFractionBits<V>> + kExponentBias<V>));
 }
 
+// With entries near 1, a smaller sum of squares has lost digits to underflow, and its entries are far below
+// the rounding of the rest.
+template <class V>
+constexpr ScalarOf<V> kNegligibleSquare = kTwoTo<V, Limits<V>::min_exponent + Limits<V>::digits>;
+
 // Multiplying by `down` brings the largest entry into [1, 4), or to at least epsilon if it is subnormal.
 template <Number V>
 struct Scale {

@@ -160,18 +160,6 @@ HWY_INLINE void load_tile(const Stack<const ScalarOf<V>>& stack, int64_t index, 
   move_tile(stack, index, tile);
 }
 
-// For tiles of a few cache lines, whose lanes read in an order that the hardware's prefetcher follows badly.
-template <IsPack V, class T>
-HWY_INLINE void prefetch_ahead(const Stack<T>& stack, int64_t index, int64_t entries) {
-  constexpr uintptr_t kAheadBytes = 4096;  // the latency of memory times one core's bandwidth
-  constexpr int64_t kLineEntries = 64 / sizeof(ScalarOf<V>);
-  const uintptr_t ahead = reinterpret_cast<uintptr_t>(stack.data + index * stack.step) + kAheadBytes;
-  SHEAF_FOR (int64_t entry = 0; entry < entries * kLanes<V>; entry += kLineEntries) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may lie past the tensor, and is never read
-    __builtin_prefetch(reinterpret_cast<const void*>(ahead + entry * sizeof(ScalarOf<V>)));
-  }
-}
-
 // Does nothing for a result that is not wanted.
 template <IsPack V>
 HWY_INLINE void store_tile(Matrix<V> tile, const Stack<ScalarOf<V>>& stack, int64_t index) {

@@ -22,7 +22,7 @@ struct Polar {
   // A vector too short to square points anywhere.
   HWY_INLINE Polar(const V& x, const V& y) {
     const V square = mul_add(x, x, y * y);
-    const MaskOf<V> has_angle = square > V(kTwoTo<V, Limits<V>::min_exponent + Limits<V>::digits>);
+    const MaskOf<V> has_angle = square > V(kNegligibleSquare<V>);
     length = sqrt(square);
     const V inverse = V(1) / length;
     cosine = select(has_angle, x * inverse, V(1));

@@ -171,6 +171,26 @@ TEMPLATE_TEST_CASE("scaled rows or columns do not spoil a lane's determinant", "
   });
 }
 
+// D (I + cycle) D^-1 has the determinant 2 at an odd order, and I + b * subdiagonal has 1. Both lead
+// elimination far below the largest entry.
+TEMPLATE_TEST_CASE("long chains of scaled entries do not underflow a determinant", "[lanes]", float, double) {
+  const int n = GENERATE(3, 5, 15, 51);
+  const int power = std::numeric_limits<TestType>::max_exponent * 15 / 16 / (n - 1);
+  auto cycle = make_matrix<TestType>(Family::kIdentity, n, n);
+  auto chain = cycle;
+  for (int k = 1; k < n; ++k) cycle(k - 1, k) = chain(k, k - 1) = std::ldexp(TestType{1}, power);
+  cycle(n - 1, 0) = std::ldexp(TestType{1}, -power * (n - 1));
+  for (const int64_t threshold : {-1, 0}) {
+    const auto results = det_of<TestType>({cycle, chain}, 0, ContextHandle(0, threshold));
+    CHECK((results[0].det == 2 && results[1].det == 1 && results[1].logabsdet == 0));
+  }
+}
+
+TEST_CASE("pivoting orders columns far below the largest", "[lanes]") {
+  CHECK(qr_of<float>({{3, 3, false, {1, 0, 0, 0, 1e-30F, 0, 0, 0, 1e-25F}}}, 0, true)[0].perm ==
+        Shape{0, 2, 1});
+}
+
 TEST_CASE("near-singular determinants are flushed only on request", "[lanes]") {
   const Matrices<double> a = {{3, 3, false, {1e-10, 0, 0, 0, 1, 0, 0, 0, 1e10}},
                               {3, 3, false, {1, 0, 0, 0, 2, 0, 0, 0, 3}}};

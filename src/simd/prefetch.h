@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+
+namespace sheaf {
+
+// Asks for the cache lines of `bytes` bytes, `ahead` bytes past `base`. They need not exist.
+inline void prefetch(const void* base, int64_t ahead, int64_t bytes) {
+  constexpr int64_t kLineBytes = 64;
+  const uintptr_t first = reinterpret_cast<uintptr_t>(base) + ahead;
+  for (int64_t offset = 0; offset < bytes; offset += kLineBytes) {
+    __builtin_prefetch(reinterpret_cast<const void*>(first + offset));  // NOLINT(performance-no-int-to-ptr)
+  }
+}
+
+}  // namespace sheaf
