@@ -94,7 +94,7 @@ template <IsPack V>
 void det_tiles(const DetJob<ScalarOf<V>>& job) {
   Scratch scratch;
   const int64_t n = job.a.rows;
-  // Measuring and scaling ignore the shape, and short loops are mostly overhead. So they see the tiles as
+  // Scanning and scaling ignore the shape, and short loops are mostly overhead. So they see the tiles as
   // columns of a fixed height, padded with zeros.
   constexpr int kHeight = 8;
   const int64_t width = ceil_div(n * n, kHeight);
@@ -127,7 +127,7 @@ void det_tiles(const DetJob<ScalarOf<V>>& job) {
     if (job.flush_singular) product.flush_singular();
     if (job.det) store_scalars(product.det(), job.det, index);
     store_sign_and_log(product, job, index);
-    if (any(suspect)) redo_untrusted(job, index, suspect, loaded, unit);
+    if (any(suspect)) redo_untrusted(job, index, suspect, loaded_flat, unit);
   }
 }
 
