@@ -38,7 +38,9 @@ class Extents {
   const int64_t* end() const { return values_ + size_; }
   std::span<const int64_t> first(int count) const { return {values_, values_ + count}; }
 
-  bool operator==(const Extents& other) const { return std::equal(begin(), end(), other.begin(), other.end()); }
+  bool operator==(const Extents& other) const {
+    return std::equal(begin(), end(), other.begin(), other.end());
+  }
 
   friend std::ostream& operator<<(std::ostream& stream, const Extents& extents) {
     stream << '[';
