@@ -3,6 +3,8 @@
 
 #include <type_traits>
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and lists
+
 // In a target's namespace, after the template: HWY_EXPORT takes only plain names.
 #define SHEAF_NAME_INSTANCES(function)              \
   constexpr auto& function##_f32 = function<float>; \
@@ -22,3 +24,5 @@
   }                                                             \
   template decltype(function<float>) function<float>;           \
   template decltype(function<double>) function<double>
+
+// NOLINTEND(bugprone-macro-parentheses)
