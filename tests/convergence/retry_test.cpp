@@ -96,7 +96,7 @@ TEST_CASE("gesvd redoes each matrix that a solver gives up on, and no other") {
     const ArmedFaults armed;
     ok(sheaf_svd_into(context, a, path.flags, got.u, got.s, got.vt));
     CHECK(faults.gesvd_calls == (path.retries_all ? path.count : std::ssize(path.hard())));
-    CHECK(wrong_matrices(path, {}, got, want) == std::vector<int64_t>{});
+    CHECK(wrong_matrices(path, {}, got, want).empty());
   }
 }
 
@@ -112,7 +112,7 @@ TEST_CASE("if gesvd fails too, the status names the lowest such matrix and the b
     const ArmedFaults armed;
     CHECK(refusal(sheaf_svd_into(context, a, path.flags, got.u, got.s, got.vt)) ==
           failure_of("sheaf_svd_into", path.count / 2));
-    CHECK(wrong_matrices(path, path.hopeless(), got, want) == std::vector<int64_t>{});
+    CHECK(wrong_matrices(path, path.hopeless(), got, want).empty());
     CHECK(refusal(sheaf_svd_into(context, a, 0, nullptr, got.s, nullptr)) ==
           failure_of("sheaf_svd_into", path.count / 2));
 
