@@ -177,7 +177,8 @@ void run(const Job& job, const Slices& weights) {
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](int64_t index) { return job.q[index]; });
 
-  const double nanoseconds = 100 + 5 * static_cast<double>(job.slices.length() + job.q_count());
+  const double nanoseconds =
+      100 + 5 * (static_cast<double>(job.slices.length()) + static_cast<double>(job.q_count()));
   for_each_chunk(job.context, {job.slices.count(), nanoseconds}, [&](int64_t begin, int64_t end) {
     Scratch scratch;
     auto* storage = scratch.take<Item<Key>>(job.slices.length());

@@ -34,7 +34,7 @@ Kernel<SvdJob<T>> svd_by_lane(const SvdProblem& problem) {
     if (const auto fixed = svd_by_fixed_lane<T>(n); fixed.run != nullptr) return fixed;
   }
   const double nanoseconds =
-      static_cast<double>(n * (25 * n + m * (n + 4) * (problem.vectors ? 3 : 1) / 2)) / kWidth;
+      0.5 * static_cast<double>(n * (50 * n + m * (n + 4) * (problem.vectors ? 3 : 1))) / kWidth;
   const bool small = n * (problem.vectors ? m + n : m / 2) <= kMostPairedEntries &&
                      m * (problem.full ? m : n) <= kMostPairedEntries;
   if (small && problem.count > 2 * kWidth) return with_ways<T, 2>(nanoseconds);
