@@ -57,7 +57,7 @@ def draw(path: Path, title: str, x_label: str, y_label: str, curves: Curves) -> 
     axes.set_xscale("log", base=2 if max(max(curve) for curve in curves.values()) < 1000 else 10)
     low, high = axes.get_ylim()
     ticks = [tick * 10.0**power for power in range(-3, 4) for tick in (1, 2, 5)]
-    axes.set_yticks([tick for tick in ticks if min(low, 1) <= tick <= high])
+    axes.set_yticks([tick for tick in ticks if (1 if y_label == "speed-up" else low) <= tick <= high])
     axes.minorticks_off()
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.yaxis.set_major_formatter("{x:g}")

@@ -20,6 +20,7 @@ using enum Operation;
 void time_sheaf(State& state, const Case& job, int threads) {
   const Work work(job);
   const ContextHandle context(threads);
+  work.run(context);  // the first touch of the outputs is not timed
   while (state.KeepRunning()) work.run(context);
 }
 

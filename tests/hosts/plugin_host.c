@@ -5,6 +5,7 @@
 #include <sheaf/sheaf.h>
 #include <stdio.h>
 
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it is a declaration
 #define LOAD(function) __typeof__(function)* function##_ = dlsym(library, #function)
 
 #ifndef SHARED_BLAS
