@@ -5,16 +5,23 @@ cd "$(dirname "${BASH_SOURCE[0]}")/../.."
 # require COMMAND PACKAGE
 require() { command -v "$1" >/dev/null || { echo "This needs $1, from the package $2." >&2; exit 1; }; }
 
+# fetch OPTION... -- COMMAND...: runs an apt-get command that downloads into the current folder. apt keeps its
+# lists there too, so the machine's own packages stay as they are.
+fetch() {
+  local options=(-qq -o Dir::State="$PWD" -o Dir::Cache="$PWD" -o Dir::State::status=/dev/null
+    -o APT::Sandbox::User="$(id -un)")
+  while [[ $1 != -- ]]; do options+=(-o "$1") && shift; done
+  mkdir -p lists/partial
+  apt-get "${options[@]}" update
+  apt-get "${options[@]}" "${@:2}"
+}
+
 # unpack ARCHITECTURE FOLDER PACKAGE...: puts Debian packages, without their dependencies, into a new folder.
-# apt keeps its lists there too, so the machine's own packages stay as they are.
 unpack() (
   [[ ! -d $2 ]] || return 0
-  mkdir -p "$2.part/apt/lists/partial"
+  mkdir -p "$2.part/apt"
   cd "$2.part/apt"
-  options=(-qq -o APT::Architecture="$1" -o APT::Architectures="$1" -o Dir::State="$PWD" -o Dir::Cache="$PWD"
-    -o Dir::State::status=/dev/null -o APT::Sandbox::User="$(id -un)")
-  apt-get "${options[@]}" update
-  apt-get "${options[@]}" download "${@:3}"
+  fetch APT::Architecture="$1" APT::Architectures="$1" -- download "${@:3}"
   for package in *.deb; do dpkg-deb -x "$package" ..; done
   mv "$2.part" "$2"
 )
