@@ -24,7 +24,7 @@ struct LaneLimit {
 
 constexpr LaneLimit kQrLanes = {60 * 60, 52 * 52};
 constexpr LaneLimit kPivotedQrLanes = {64 * 64, 48 * 48};
-constexpr LaneLimit kDetLanes = {40 * 40, 28 * 28};
+constexpr LaneLimit kDetLanes = {40 * 40, 40 * 40};
 constexpr LaneLimit kSvdLanes = {44 * 44, 32 * 32};
 
 // `factor_columns` is the width of the orthogonal factor on the left, which may exceed the matrix's.

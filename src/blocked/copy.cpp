@@ -1,7 +1,6 @@
 #include "blocked/copy.h"
 
 #include <algorithm>
-#include <limits>
 
 #include "simd/dispatch.h"
 
@@ -9,6 +8,7 @@
 #define HWY_TARGET_INCLUDE "blocked/copy.cpp"
 #include <hwy/foreach_target.h>
 
+#include "simd/scan-inl.h"
 #include "simd/transpose-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -101,26 +101,9 @@ void fill(const Matrix<T>& target, T value) {
   });
 }
 
-template <class Tag, class T>
-HWY_INLINE auto leading_powers(Tag tag, const T* entries) {
-  return hn::And(hn::LoadU(tag, entries), hn::Set(tag, std::numeric_limits<T>::infinity()));
-}
-
 template <class T>
 T largest_power(const T* entries, int64_t count) {
-  const hn::ScalableTag<T> tag;
-  constexpr int64_t kLanes = hn::MaxLanes(tag);
-  auto lanes = hn::Zero(tag);
-  int64_t i = 0;
-  for (; i + 2 * kLanes <= count; i += 2 * kLanes) {
-    lanes =
-        hn::Max(lanes, hn::Max(leading_powers(tag, entries + i), leading_powers(tag, entries + i + kLanes)));
-  }
-  T largest = hn::GetLane(hn::MaxOfLanes(tag, lanes));
-  for (; i < count; ++i) {
-    largest = std::max(largest, hn::GetLane(leading_powers(hn::CappedTag<T, 1>(), entries + i)));
-  }
-  return largest;
+  return count == 0 ? 0 : simd::scan<simd::LargestPower>(entries, count);
 }
 
 SHEAF_NAME_INSTANCES(copy);

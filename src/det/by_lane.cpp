@@ -18,7 +18,10 @@ Kernel<DetJob<T>> det_by_lane(const DetProblem& problem) {
   if (const auto fixed = det_by_fixed_lane<T>(n); fixed.run != nullptr && !problem.flush_singular)
     return fixed;
   using V = Pack<T>;
-  return {det_tiles<V>, {0.2 * static_cast<double>(n * n * (n + 12)) / kLanes<V>, kLanes<V>}};
+  // The steps shrink the tile, so a visit to each lane pays only from a few more rows than lanes.
+  const bool by_lane = n > kLanes<V> + 4;
+  return {by_lane ? det_tiles<V, Gather::kByLane> : det_tiles<V, Gather::kByRow>,
+          {0.2 * static_cast<double>(n * n * (n + 12)) / kLanes<V>, kLanes<V>}};
 }
 
 }  // namespace

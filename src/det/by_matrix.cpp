@@ -52,7 +52,9 @@ void run(const DetJob<T>& job) {
     for (int64_t j = 0; j < n; ++j) product.multiply(diagonal[j]);
     // Partial pivoting can double the entries at every step.
     const bool has_overflowed = largest_power(diagonal, n) >= scalar::kPivotLimit<T>;
-    if (has_overflowed || (product.is_suspect(unit) && scalar::has_tiny_entries(job.a[i], unit))) {
+    if (has_overflowed ||
+        (product.is_suspect(unit) &&
+         scalar::has_tiny_entries(scalar::scan<scalar::LeastPower>(job.a[i].data, n * n), unit))) {
       det_in_wide_range(job, i);
       continue;
     }

@@ -10,6 +10,7 @@
 #define SHEAF_DET_LANE_CLOSED_FORM_INL_H
 #endif
 
+#include "core/integer.h"
 #include "det/lane_kernel-inl.h"
 #include "simd/prefetch.h"
 
@@ -33,7 +34,7 @@ HWY_INLINE V closed_form(Matrix<V> a) {
     return mul_add(a(0, 2), lower_minor(a, 0, 1), neg_mul_add(a(0, 1), lower_minor(a, 0, 2), first));
   } else {
     MaskOf<V> is_pivot[kOrder];
-    const V pivot = eliminate_first<1>(a, is_pivot);
+    const V pivot = Elimination<V, Gather::kByRow, 1>(a, is_pivot).step(a);
     return pivot * closed_form<kOrder - 1>(a.block(1, 1, kOrder - 1, kOrder - 1));
   }
 }
@@ -44,25 +45,30 @@ HWY_NOINLINE void reload_and_redo(const DetJob<ScalarOf<V>>& job, int64_t index,
   V entries[kOrder * kOrder];
   Matrix<V> a = column_major(entries, kOrder, kOrder);
   load_tile(job.a, index, a);
-  redo_untrusted(job, index, tiny, a, Scale<V>(largest_power(a)));
+  redo_untrusted(job, index, tiny, scan<LeastPower>(a), Scale<V>(scan<LargestPower>(a)));
 }
 
-// There are no pivots, so this cannot flush.
+// The determinants of one tile, in two stages.
 template <IsPack V, int kOrder>
-HWY_INLINE void closed_form_tiles(const DetJob<ScalarOf<V>>& shared_job) {
-  // The lanes read in an order that the hardware's prefetcher follows badly. This is about the latency of
-  // memory times one core's bandwidth.
-  constexpr int64_t kAheadBytes = 4096;
-  auto job = shared_job;  // a copy that no store can alias
-  for (int64_t index = 0; index < job.count; index += kLanes<V>) {
+class ClosedFormTile {
+  using Job = DetJob<ScalarOf<V>>;
+
+ public:
+  HWY_INLINE void start(const Job& job, int64_t index) {
     V entries[kOrder * kOrder];
     Matrix<V> a = column_major(entries, kOrder, kOrder);
-    prefetch(job.a.data + index * job.a.step, kAheadBytes, sizeof(entries));
     load_tile(job.a, index, a);
-    const Scale<V> scale(largest_power(a));
-    multiply(a, scale.down);
-    const V scaled = closed_form<kOrder>(a);
+    largest_ = scan<LargestPower>(a);
+    multiply(a, Scale<V>(largest_).down, column_major(scaled_, kOrder, kOrder));
+  }
 
+  // Returns the lanes whose result is tiny beside their entries.
+  HWY_INLINE MaskOf<V> finish(const Job& job, int64_t index) {
+    V entries[kOrder * kOrder];
+    Matrix<V> a = column_major(entries, kOrder, kOrder);
+    copy(column_major(scaled_, kOrder, kOrder), a);
+    const V scaled = closed_form<kOrder>(a);
+    const Scale<V> scale(largest_);
     if (job.det) {
       V det = scaled;  // each factor moves it towards the result, so none leaves the range early
       SHEAF_FOR (int k = 1; k < kOrder; ++k) det = det * scale.up;
@@ -72,8 +78,40 @@ HWY_INLINE void closed_form_tiles(const DetJob<ScalarOf<V>>& shared_job) {
       product.multiply(scaled);
       store_sign_and_log(product, job, index);
     }
-    const MaskOf<V> tiny = abs(scaled) + scale.poison < V(kTinyPivot<V>);
-    if (any(tiny)) reload_and_redo<V, kOrder>(shared_job, index, tiny);
+    return abs(scaled) + scale.poison < V(kTinyPivot<V>);
+  }
+
+ private:
+  V scaled_[kOrder * kOrder];
+  V largest_;
+};
+
+// There are no pivots, so this cannot flush. A large batch waits for memory, and a core draws more of it from
+// several stretches at once than from one. Taking a tile of each through one stage at a time also gives the
+// processor short, independent chains to overlap.
+template <IsPack V, int kOrder>
+HWY_INLINE void closed_form_tiles(const DetJob<ScalarOf<V>>& shared_job) {
+  constexpr int64_t kStretches = 4;  // more can crowd each other out of a set of the L1 cache
+  // Over all the stretches, this is twice the latency of memory times one core's bandwidth.
+  constexpr int64_t kAheadBytes = 2048;
+  // Each stage fetches half of a tile, so that memory never idles.
+  constexpr int64_t kHalfBytes = sizeof(V) * kOrder * kOrder / 2;
+  auto job = shared_job;  // a copy that no store can alias
+  const int64_t stretch = round_up(ceil_div(job.count, kStretches), kLanes<V>);
+  ClosedFormTile<V, kOrder> tiles[kStretches];
+  for (int64_t first = 0; first < stretch; first += kLanes<V>) {
+    auto* tile = tiles;
+    for (int64_t index = first; index < job.count; index += stretch, ++tile) {
+      prefetch(job.a.data + index * job.a.step, kAheadBytes, kHalfBytes);
+      tile->start(job, index);
+    }
+    tile = tiles;
+    for (int64_t index = first; index < job.count; index += stretch, ++tile) {
+      prefetch(job.a.data + index * job.a.step, kAheadBytes + kHalfBytes, kHalfBytes);
+      if (job.det) prefetch(job.det.data + index * job.det.step, kAheadBytes / 4, 1);
+      const MaskOf<V> tiny = tile->finish(job, index);
+      if (any(tiny)) reload_and_redo<V, kOrder>(shared_job, index, tiny);
+    }
   }
 }
 

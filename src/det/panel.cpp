@@ -2,7 +2,6 @@
 #include "det/panel.h"
 
 #include <algorithm>
-#include <bit>
 
 #include "simd/dispatch.h"
 
@@ -11,46 +10,21 @@
 #include <hwy/foreach_target.h>
 
 #include "blocked/panel_row-inl.h"
+#include "det/pivot_search-inl.h"
 #include "det/pivots-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sheaf::blocked::HWY_NAMESPACE {
 namespace {
 
-// Finds the first largest magnitude without a branch, as the maximum of keys whose last digits count down the
-// rows. A pivot can spare those digits: it need only be nearly the largest.
+// Every lane searches the same column.
 template <class T>
-class PivotSearch {
-  using Bits = hwy::MakeUnsigned<T>;
-  using BitsTag = hn::RebindToUnsigned<PanelTag<T>>;
-  using Vector = typename PanelRow<T>::Vector;
+using ColumnSearch = sheaf::HWY_NAMESPACE::PivotSearch<PanelTag<T>>;
 
- public:
-  // For the rows from `first` to the last, in order.
-  HWY_INLINE PivotSearch(int64_t first, int64_t rows)
-      : last_row_(rows - 1),
-        row_bits_(static_cast<Bits>(std::bit_ceil<uint64_t>(rows) - 1)),
-        rows_below_(hn::Set(BitsTag(), static_cast<Bits>(last_row_ - first))),
-        best_(hn::Zero(PanelTag<T>())) {}
-
-  // Every lane holds the next row's entry.
-  HWY_INLINE void offer(Vector entry) {
-    const auto magnitude =
-        hn::And(hn::BitCast(BitsTag(), entry), hn::Set(BitsTag(), ~Bits{0} >> 1 & ~row_bits_));
-    best_ = hn::Max(best_, hn::BitCast(PanelTag<T>(), hn::Or(magnitude, rows_below_)));
-    rows_below_ = hn::Sub(rows_below_, hn::Set(BitsTag(), 1));
-  }
-
-  HWY_INLINE int64_t row() const {
-    return last_row_ - static_cast<int64_t>(hn::GetLane(hn::BitCast(BitsTag(), best_)) & row_bits_);
-  }
-
- private:
-  int64_t last_row_;
-  Bits row_bits_;
-  hn::Vec<BitsTag> rows_below_;
-  Vector best_;
-};
+template <class T>
+HWY_INLINE int64_t found_row(const ColumnSearch<T>& search, int64_t rows) {
+  return rows - 1 - static_cast<int64_t>(hn::GetLane(sheaf::HWY_NAMESPACE::bits::of(search.found())));
+}
 
 template <class T>
 HWY_INLINE void exchange(T* one, T* other, int64_t columns) {
@@ -73,7 +47,8 @@ HWY_INLINE int64_t eliminate_column(const Matrix<T>& panel, int64_t j, PanelRow<
   using Row = PanelRow<T>;
 
   u.multiply(Row::ones_after(j));
-  PivotSearch<T> search(j + 1, panel.rows);
+  ColumnSearch<T> search(panel.rows);
+  search.start(panel.rows - j - 1);
   for (int64_t i = j + 1; i < panel.rows; ++i) {
     T* entries = panel.data + i * panel.row_stride;
     const auto multiplier = hn::Mul(Row::broadcast(entries[j]), Row::broadcast(inverse));
@@ -82,7 +57,7 @@ HWY_INLINE int64_t eliminate_column(const Matrix<T>& panel, int64_t j, PanelRow<
     row.subtract(multiplier, u);
     row.store(entries);
   }
-  return search.row();
+  return found_row<T>(search, panel.rows);
 }
 
 template <class T>
@@ -90,9 +65,10 @@ void eliminate_panel(const Matrix<T>& matrix, int64_t first, int64_t* pivots) {
   using Row = PanelRow<T>;
   const Matrix<T> a = matrix;
   const Matrix<T> panel = column_range(a, first, first + kPanel);
-  PivotSearch<T> search(0, a.rows);
+  ColumnSearch<T> search(a.rows);
+  search.start(a.rows);
   for (int64_t i = 0; i < a.rows; ++i) search.offer(Row::broadcast(panel(i, 0)));
-  int64_t pivot = search.row();
+  int64_t pivot = found_row<T>(search, a.rows);
   T inverses[kPanel] = {};
   for (int64_t j = 0; j < panel.columns; ++j) {
     const T* pivot_row = &panel(pivot, 0);

@@ -16,9 +16,8 @@
 #include <cmath>
 #include <numbers>
 
-#include "core/matrix.h"
 #include "det/flush.h"
-#include "simd/exponent-inl.h"
+#include "simd/scan-inl.h"
 
 // Highway's math header relies on highway.h.
 #include <hwy/contrib/math/math-inl.h>
@@ -60,19 +59,11 @@ HWY_INLINE V pivot_inverse(const V& pivot) {
   return copy_sign(V(1), pivot) / max(abs(pivot), V(Limits<V>::min()));
 }
 
-// Whether the unscaled `a` has a non-zero entry so far below its largest that four of them multiply to an
-// underflow.
-template <class Entry, Number V>
-HWY_INLINE MaskOf<V> has_tiny_entries(Matrix<Entry> a, const Scale<V>& scale) {
-  V smallest(Limits<V>::infinity());
-  for (int64_t j = 0; j < a.columns; ++j) {
-    V in_column(Limits<V>::infinity());
-    for (int64_t i = 0; i < a.rows; ++i) {
-      in_column = min(in_column, select(a(i, j) == V(0), V(Limits<V>::infinity()), abs(a(i, j))));
-    }
-    smallest = min(smallest, in_column);
-  }
-  return smallest * scale.down < V(kTwoTo<V, Limits<V>::min_exponent / 4>);
+// Whether the unscaled matrix with this LeastPower has a non-zero entry so far below its largest that four of
+// them multiply to an underflow.
+template <Number V>
+HWY_INLINE MaskOf<V> has_tiny_entries(const V& least_power, const Scale<V>& unit) {
+  return least_power * unit.down < V(kTwoTo<V, Limits<V>::min_exponent / 4>);
 }
 
 // The product is held as mantissa * 2^exponent, so it never leaves the range.

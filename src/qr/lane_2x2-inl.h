@@ -14,7 +14,7 @@ namespace sheaf::HWY_NAMESPACE {
 
 template <IsPack V>
 HWY_INLINE void qr_2x2(Matrix<V> a, Matrix<V> q) {
-  const Scale<V> scale(largest_power(a.block(0, 0, 2, 1)));
+  const Scale<V> scale(scan<LargestPower>(a.block(0, 0, 2, 1)));
   const V poison = mul_add(a(0, 1), V(0), mul_add(a(1, 1), V(0), scale.poison));
   const V head = a(0, 0) * scale.down;
   const V tail = mul_add(a(1, 0), scale.down, poison);

@@ -25,7 +25,7 @@ HWY_INLINE V scale_columns(Matrix<V> a, bool uniformly, V* up) {
   constexpr auto kLift = kTwoTo<V, 10 - Limits<V>::max_exponent / 2>;
   V largest(0);
   SHEAF_FOR (int64_t j = 0; j < a.columns; ++j) {
-    up[j] = largest_power(a.block(0, j, a.rows, 1));
+    up[j] = scan<LargestPower>(a.block(0, j, a.rows, 1));
     largest = max(largest, up[j]);
   }
   SHEAF_FOR (int64_t j = 0; j < a.columns; ++j) {

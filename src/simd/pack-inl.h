@@ -101,6 +101,16 @@ HWY_INLINE void set_way(V& x, int w, Vector vector) {
   }
 }
 
+// Lane l takes `numbers[l]`.
+template <IsPack V>
+HWY_INLINE V load(const ScalarOf<V>* numbers) {
+  V result;
+  for (int w = 0; w < Traits<V>::kWays; ++w) {
+    result.way[w] = hn::LoadU(typename V::Tag(), numbers + w * HWY_LANES(ScalarOf<V>));
+  }
+  return result;
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and types
 
 // Defines `name` on numbers of the concept `Kind` by a function of Highway vectors.

@@ -12,7 +12,7 @@
 #include <algorithm>
 
 #include "core/scratch.h"
-#include "simd/exponent-inl.h"
+#include "simd/scan-inl.h"
 #include "simd/transpose-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -51,18 +51,6 @@ class Tile<V, kAnyOrder, kColumns> {
  private:
   Matrix<V> view_;
 };
-
-// The maximum of leading_power over a tile, for Scale.
-template <IsPack V>
-HWY_INLINE V largest_power(Matrix<V> a) {
-  V largest(0);
-  SHEAF_FOR (int64_t j = 0; j < a.columns; ++j) {
-    V in_column = leading_power(a(0, j));
-    SHEAF_FOR (int64_t i = 1; i < a.rows; ++i) in_column = max(in_column, leading_power(a(i, j)));
-    largest = j == 0 ? in_column : max(largest, in_column);
-  }
-  return largest;
-}
 
 // `to` may be `from`.
 template <IsPack V>

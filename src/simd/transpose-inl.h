@@ -86,9 +86,9 @@ class TileCursor {
   V* at_;
 };
 
-// Loads the entries at `first` when T is const, else stores them.
-template <class T, IsPack V>
-HWY_INLINE void move_block(T* first, int64_t step, TileCursor<V>& cursor) {
+// Loads the entries at `first` when T is const, else stores them. A load multiplies them by any `factor`.
+template <class T, IsPack V, std::same_as<V>... Factor>
+HWY_INLINE void move_block(T* first, int64_t step, TileCursor<V>& cursor, const Factor&... factor) {
   constexpr int kSide = kBlockLanes<ScalarOf<V>>;
   const typename V::Tag tag;
   TileCursor<V> start = cursor;
@@ -99,7 +99,7 @@ HWY_INLINE void move_block(T* first, int64_t step, TileCursor<V>& cursor) {
     if constexpr (std::is_const_v<T>) {
       SHEAF_FOR (int k = 0; k < kSide; ++k) rows[k] = load_blocks(tag, first + k * step, kSide * step);
       transpose_blocks(tag, rows);
-      SHEAF_FOR (int k = 0; k < kSide; ++k) cursor.next().way[w] = rows[k];
+      SHEAF_FOR (int k = 0; k < kSide; ++k) cursor.next().way[w] = (rows[k] * ... * factor.way[w]);
     } else {
       SHEAF_FOR (int k = 0; k < kSide; ++k) rows[k] = cursor.next().way[w];
       transpose_blocks(tag, rows);
@@ -109,15 +109,15 @@ HWY_INLINE void move_block(T* first, int64_t step, TileCursor<V>& cursor) {
 }
 
 // The same for one entry, lane by lane unless the lanes are neighbours in memory.
-template <class T, IsPack V>
-HWY_INLINE void move_entry(T* first, int64_t step, V& entry) {
+template <class T, IsPack V, std::same_as<V>... Factor>
+HWY_INLINE void move_entry(T* first, int64_t step, V& entry, const Factor&... factor) {
   constexpr int kWidth = kLanes<V> / Traits<V>::kWays;
   const typename V::Tag tag;
   SHEAF_FOR (int w = 0; w < Traits<V>::kWays; ++w, first += kWidth * step) {
     ScalarOf<V> lanes[kWidth];
     if constexpr (std::is_const_v<T>) {
       SHEAF_FOR (int lane = 0; lane < kWidth; ++lane) lanes[lane] = first[lane * step];
-      entry.way[w] = hn::LoadU(tag, lanes);
+      entry.way[w] = (hn::LoadU(tag, lanes) * ... * factor.way[w]);
     } else if (step == 1) {
       hn::StoreU(entry.way[w], tag, first);
     } else {
@@ -127,37 +127,40 @@ HWY_INLINE void move_entry(T* first, int64_t step, V& entry) {
   }
 }
 
-template <class T, IsPack V>
-SHEAF_INLINE_IF_FIXED void move_column_major(T* first, int64_t step, Matrix<V> tile) {
+template <class T, IsPack V, std::same_as<V>... Factor>
+SHEAF_INLINE_IF_FIXED void move_column_major(T* first, int64_t step, Matrix<V> tile, const Factor... factor) {
   constexpr int kSide = kBlockLanes<ScalarOf<V>>;
   const int64_t entries = tile.rows * tile.columns;
   TileCursor<V> cursor(tile, 0);
   if (entries < kSide) {
-    SHEAF_FOR (int64_t entry = 0; entry < entries; ++entry) move_entry(first + entry, step, cursor.next());
+    SHEAF_FOR (int64_t entry = 0; entry < entries; ++entry)
+      move_entry(first + entry, step, cursor.next(), factor...);
     return;
   }
   const int64_t blocks = entries / kSide;
-  SHEAF_FOR (int64_t block = 0; block < blocks; ++block) move_block(first + block * kSide, step, cursor);
+  SHEAF_FOR (int64_t block = 0; block < blocks; ++block)
+    move_block(first + block * kSide, step, cursor, factor...);
   if (entries % kSide != 0) {
     TileCursor<V> last(tile, entries - kSide);
-    move_block(first + entries - kSide, step, last);
+    move_block(first + entries - kSide, step, last, factor...);
   }
 }
 
-template <class T, IsPack V>
-HWY_INLINE void move_tile(const Stack<T>& stack, int64_t index, Matrix<V> tile) {
+template <class T, IsPack V, std::same_as<V>... Factor>
+HWY_INLINE void move_tile(const Stack<T>& stack, int64_t index, Matrix<V> tile, const Factor&... factor) {
   T* first = stack.data + index * stack.step;
   if (stack.is_column_major) {
-    move_column_major(first, stack.step, tile);
+    move_column_major(first, stack.step, tile, factor...);
   } else {
-    move_column_major(first, stack.step, tile.transposed());
+    move_column_major(first, stack.step, tile.transposed(), factor...);
   }
 }
 
-// Lane l takes matrix `index + l`. The tile has the matrices' shape and any strides.
-template <IsPack V>
-HWY_INLINE void load_tile(const Stack<const ScalarOf<V>>& stack, int64_t index, Matrix<V> tile) {
-  move_tile(stack, index, tile);
+// Lane l takes matrix `index + l`, times any `factor`. The tile has the matrices' shape and any strides.
+template <IsPack V, std::same_as<V>... Factor>
+HWY_INLINE void load_tile(const Stack<const ScalarOf<V>>& stack, int64_t index, Matrix<V> tile,
+                          const Factor&... factor) {
+  move_tile(stack, index, tile, factor...);
 }
 
 // Does nothing for a result that is not wanted.

@@ -25,7 +25,7 @@ void run_2x2(const SvdJob<ScalarOf<V>>& shared_job) {
     const Matrix<V> u = column_major(entries[1], 2, 2);
     const Matrix<V> v = column_major(entries[2], 2, 2);
     load_tile(job.a, index, a);
-    const Scale<V> scale(largest_power(a));
+    const Scale<V> scale(scan<LargestPower>(a));
     multiply(a, scale.down);
     svd_2x2(a, u, values, v);
     if (!job.rotates()) move_sign_to_v(values[1], v, 1);

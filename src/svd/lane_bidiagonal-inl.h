@@ -94,7 +94,7 @@ class Bidiagonal {
     superdiagonal()[order() - 1] = V(0);
     Matrix<V> both = entries_.view();
     const MaskOf<V> finite = poison == V(0);
-    const Scale<V> scale(keep_if(finite, largest_power(both)));
+    const Scale<V> scale(keep_if(finite, scan<LargestPower>(both)));
     V largest(0);
     SHEAF_FOR (int64_t j = 0; j < both.columns; ++j) {
       SHEAF_FOR (int64_t i = 0; i < both.rows; ++i) {

@@ -121,7 +121,7 @@ HWY_INLINE void svd_tiles(SvdJob<ScalarOf<V>> job) {
 
   for (int64_t index = 0; index < job.count; index += kLanes<V>) {
     load_tile(job.a, index, a);
-    const Scale<V> scale(largest_power(a));
+    const Scale<V> scale(scan<LargestPower>(a));
     multiply(a, scale.down);
     bidiagonalize(left, right, values, b.superdiagonal());
     set_identity(u, V(0));
