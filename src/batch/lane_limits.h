@@ -26,6 +26,7 @@ constexpr LaneLimit kQrLanes = {60 * 60, 52 * 52};
 constexpr LaneLimit kPivotedQrLanes = {64 * 64, 48 * 48};
 constexpr LaneLimit kDetLanes = {40 * 40, 40 * 40};
 constexpr LaneLimit kSvdLanes = {44 * 44, 32 * 32};
+constexpr LaneLimit kSvdValuesLanes = {80 * 80, 64 * 64};
 
 // `factor_columns` is the width of the orthogonal factor on the left, which may exceed the matrix's.
 template <class T>

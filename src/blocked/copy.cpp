@@ -57,7 +57,7 @@ void copy_transposing(Tag tag, const Matrix<const T> from, T factor, const Matri
   if constexpr (kWidth > kHeight) {
     if (to.columns < kWidth) return copy_transposing(hn::Half<Tag>(), from, factor, to);
   }
-  const auto copy_tile = [&](int64_t i, int64_t j) HWY_ATTR __attribute__((always_inline)) {
+  const auto copy_tile = [&](int64_t i, int64_t j) SHEAF_INLINE_LAMBDA {
     const T* source = from.data + j * from.column_stride + i;
     T* target = to.data + i * to.row_stride + j;
     hn::Vec<Tag> rows[kHeight];

@@ -10,9 +10,9 @@
 #define SHEAF_DET_LANE_CLOSED_FORM_INL_H
 #endif
 
-#include "core/integer.h"
 #include "det/lane_kernel-inl.h"
 #include "simd/prefetch.h"
+#include "simd/squad-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sheaf::HWY_NAMESPACE {
@@ -86,32 +86,27 @@ class ClosedFormTile {
   V largest_;
 };
 
-// There are no pivots, so this cannot flush. A large batch waits for memory, and a core draws more of it from
-// several stretches at once than from one. Taking a tile of each through one stage at a time also gives the
-// processor short, independent chains to overlap.
+// There are no pivots, so this cannot flush.
 template <IsPack V, int kOrder>
 HWY_INLINE void closed_form_tiles(const DetJob<ScalarOf<V>>& shared_job) {
-  constexpr int64_t kStretches = 4;  // more can crowd each other out of a set of the L1 cache
-  // Over all the stretches, this is twice the latency of memory times one core's bandwidth.
+  using Stages = ClosedFormTile<V, kOrder>;
+  // A large batch waits for memory. Over a squad, this is twice its latency times one core's bandwidth.
   constexpr int64_t kAheadBytes = 2048;
   // Each stage fetches half of a tile, so that memory never idles.
   constexpr int64_t kHalfBytes = sizeof(V) * kOrder * kOrder / 2;
   auto job = shared_job;  // a copy that no store can alias
-  const int64_t stretch = round_up(ceil_div(job.count, kStretches), kLanes<V>);
-  ClosedFormTile<V, kOrder> tiles[kStretches];
-  for (int64_t first = 0; first < stretch; first += kLanes<V>) {
-    auto* tile = tiles;
-    for (int64_t index = first; index < job.count; index += stretch, ++tile) {
+  Stages tiles[kSquadTiles];
+  for (Squad<V, 1, Stages, kSquadTiles> squad(tiles, job.count); squad.advance();) {
+    squad.each([&](Stages& tile, int64_t index) SHEAF_INLINE_LAMBDA {
       prefetch(job.a.data + index * job.a.step, kAheadBytes, kHalfBytes);
-      tile->start(job, index);
-    }
-    tile = tiles;
-    for (int64_t index = first; index < job.count; index += stretch, ++tile) {
+      tile.start(job, index);
+    });
+    squad.each([&](Stages& tile, int64_t index) SHEAF_INLINE_LAMBDA {
       prefetch(job.a.data + index * job.a.step, kAheadBytes + kHalfBytes, kHalfBytes);
       if (job.det) prefetch(job.det.data + index * job.det.step, kAheadBytes / 4, 1);
-      const MaskOf<V> tiny = tile->finish(job, index);
+      const MaskOf<V> tiny = tile.finish(job, index);
       if (any(tiny)) reload_and_redo<V, kOrder>(shared_job, index, tiny);
-    }
+    });
   }
 }
 

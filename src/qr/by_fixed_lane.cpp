@@ -9,6 +9,7 @@
 #include <hwy/foreach_target.h>
 
 #include "qr/lane_2x2-inl.h"
+#include "qr/lane_kernel-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sheaf::HWY_NAMESPACE {
@@ -20,13 +21,12 @@ constexpr int kLargestOrder = 8;
 template <IsPack V, int kOrder>
 void run(const QrJob<ScalarOf<V>>& job) {
   if constexpr (kOrder == 2) {
-    // The closed form leaves little to overlap but the shuffles, of which doubles need few.
-    constexpr bool kFloats = sizeof(ScalarOf<V>) == 4;
-    kFloats ? run_overlapped<V, 2, LaneQr2x2<V>>(job) : run_in_turn<V, 2, LaneQr2x2<V>>(job);
-  } else if constexpr (kOrder <= kLargestOverlappedOrder) {
-    run_overlapped<V, kOrder>(job);
+    qr_2x2_tiles<V>(job);
   } else {
-    run_in_turn<V, kOrder>(job);
+    // Longer columns keep the processor busy by themselves, and two tiles of them fill a third of the L1
+    // cache.
+    LaneQr<V, kOrder> tiles[kOrder <= 6 ? kSquadTiles : 2];
+    qr_tiles(job, tiles);
   }
 }
 

@@ -16,7 +16,9 @@ namespace {
 
 template <IsPack V>
 void run(const QrJob<ScalarOf<V>>& job) {
-  run_in_turn<V, kAnyOrder>(job);
+  Scratch scratch;
+  LaneQr<V, kAnyOrder> tiles[] = {{scratch, job}};
+  qr_tiles(job, tiles);
 }
 
 template <class T>

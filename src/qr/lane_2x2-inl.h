@@ -7,58 +7,76 @@
 #define SHEAF_QR_LANE_2X2_INL_H
 #endif
 
-#include "qr/lane_kernel-inl.h"
+#include <algorithm>
+
+#include "qr/job.h"
+#include "qr/signs-inl.h"
+#include "simd/tile-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sheaf::HWY_NAMESPACE {
 
+// A tile whose root is under way.
 template <IsPack V>
-HWY_INLINE void qr_2x2(Matrix<V> a, Matrix<V> q) {
-  const Scale<V> scale(scan<LargestPower>(a.block(0, 0, 2, 1)));
-  const V poison = mul_add(a(0, 1), V(0), mul_add(a(1, 1), V(0), scale.poison));
-  const V head = a(0, 0) * scale.down;
-  const V tail = mul_add(a(1, 0), scale.down, poison);
-  const MaskOf<V> stays = tail == V(0);
-  const V beta = copy_sign(sqrt(mul_add(head, head, tail * tail)), -head);
-  const V inverse = V(1) / beta;
-  const V cosine = select(stays, V(1), head * inverse);
-  const V sine = keep_if(!stays, tail * inverse);
-  q(0, 0) = cosine;
-  q(0, 1) = q(1, 0) = sine;
-  q(1, 1) = select(stays, V(1), -cosine);
+struct Started2x2 {
+  V head, tail;  // the first column, scaled; the tail is NaN if any entry is not finite
+  V beta, up;
+  V top, bottom;  // the second column
 
-  const V top = a(0, 1);
-  a(0, 0) = select(stays, a(0, 0), beta * scale.up);
-  a(1, 0) = poison;
-  a(0, 1) = mul_add(cosine, top, sine * a(1, 1));
-  a(1, 1) = mul_add(sine, top, q(1, 1) * a(1, 1));
+  HWY_INLINE void start(const QrJob<ScalarOf<V>>& job, int64_t index) {
+    Tile<V, 2> tile;
+    const Matrix<V> a = tile.view();
+    load_tile(job.a, index, a);
+    const Scale<V> scale(scan<LargestPower>(a.block(0, 0, 2, 1)));
+    top = a(0, 1);
+    bottom = a(1, 1);
+    head = a(0, 0) * scale.down;
+    tail = mul_add(a(1, 0), scale.down, mul_add(top, V(0), mul_add(bottom, V(0), scale.poison)));
+    beta = copy_sign(sqrt(mul_add(head, head, tail * tail)), -head);
+    up = scale.up;
+  }
+
+  HWY_INLINE void form(Matrix<V> q, Matrix<V> r) const {
+    const MaskOf<V> stays = tail == V(0);
+    const V cosine = select(stays, V(1), head / beta);
+    const V sine = keep_if(!stays, tail / beta);
+    q(0, 0) = cosine;
+    q(0, 1) = q(1, 0) = sine;
+    q(1, 1) = select(stays, V(1), -cosine);
+    r(0, 0) = select(stays, head, beta) * up;
+    r(1, 0) = tail - tail;
+    r(0, 1) = mul_add(cosine, top, sine * bottom);
+    r(1, 1) = mul_add(sine, top, q(1, 1) * bottom);
+  }
+};
+
+// Each branch has its own stores: were they to meet, the compiler would shuffle the tiles between registers.
+template <IsPack V>
+HWY_INLINE void store_2x2(const QrJob<ScalarOf<V>>& job, int64_t index, Matrix<V> q, Matrix<V> r) {
+  if (job.positive) {
+    make_diagonal_positive(q, r);
+    store_tile(q, job.q, index);
+    store_tile(r, job.r, index);
+  } else {
+    store_tile(q, job.q, index);
+    store_tile(r, job.r, index);
+  }
 }
 
-// In the two stages of LaneQr.
+// A tile is stored only after the next has started, so that the divisions hide behind its loads, and its root
+// behind the stores.
 template <IsPack V>
-class LaneQr2x2 {
-  using Job = QrJob<ScalarOf<V>>;
-
- public:
-  HWY_INLINE LaneQr2x2(Scratch& scratch, const Job& /*job*/) : q_(scratch, 2, 2), r_(scratch, 2, 2) {}
-
-  HWY_INLINE void start(const Job& job, int64_t index) {
-    load_tile(job.a, index, r_.view());
-    qr_2x2(r_.view(), q_.view());
+HWY_INLINE void qr_2x2_tiles(QrJob<ScalarOf<V>> job) {
+  Started2x2<V> tile;
+  tile.start(job, 0);
+  for (int64_t index = 0; index < job.count; index += kLanes<V>) {
+    Tile<V, 2> q;
+    Tile<V, 2> r;
+    tile.form(q.view(), r.view());
+    tile.start(job, std::min(index + kLanes<V>, job.count - kLanes<V>));
+    store_2x2(job, index, q.view(), r.view());
   }
-
-  HWY_INLINE void finish(const Job& job, int64_t index, Matrix<V> /*room*/) {
-    store_factors(job, index, q_.view(), r_.view());
-  }
-
-  HWY_INLINE void take(LaneQr2x2& other) {
-    copy(other.q_.view(), q_.view());
-    copy(other.r_.view(), r_.view());
-  }
-
- private:
-  Tile<V, 2> q_, r_;
-};
+}
 
 }  // namespace sheaf::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -14,44 +14,44 @@
 #include "qr/job.h"
 #include "qr/lane_reflectors-inl.h"
 #include "qr/signs-inl.h"
+#include "simd/prefetch.h"
+#include "simd/squad-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sheaf::HWY_NAMESPACE {
 
-// Scales the columns and keeps the way back in `up`. Returns the poison. Pivoting compares columns, so it
-// scales them `uniformly`: as high as their sums of squares allow, which leaves the most room for small ones.
-template <IsPack V>
-HWY_INLINE V scale_columns(Matrix<V> a, bool uniformly, V* up) {
-  constexpr auto kLift = kTwoTo<V, 10 - Limits<V>::max_exponent / 2>;
+// Factors `x`, the group of columns from j on, after the groups before it. Keeps the way back from its
+// scaling in `up`, and returns its LargestPower.
+template <int kGroup, IsPack V>
+HWY_INLINE V factor_group(Reflectors<V> h, Matrix<V> x, int64_t j, V* diagonal, V* up) {
   V largest(0);
-  SHEAF_FOR (int64_t j = 0; j < a.columns; ++j) {
-    up[j] = scan<LargestPower>(a.block(0, j, a.rows, 1));
-    largest = max(largest, up[j]);
+  SHEAF_FOR (int64_t c = 0; c < x.columns; ++c) {
+    const Matrix<V> column = x.block(0, c, x.rows, 1);
+    const V power = scan<LargestPower>(column);
+    const Scale<V> scale(power);
+    multiply(column, scale.down);
+    up[j + c] = scale.up;
+    largest = c == 0 ? power : max(largest, power);
   }
-  SHEAF_FOR (int64_t j = 0; j < a.columns; ++j) {
-    const Scale<V> scale(uniformly ? largest * V(kLift) : up[j]);
-    multiply(a.block(0, j, a.rows, 1), scale.down);
-    up[j] = scale.up;
+  if (j > 0 && x.rows > 1) reflect_few<1, kGroup>(h, 0, std::min(j, x.rows - 1), x);
+  if (j >= x.rows) return largest;
+  const Reflectors<V> own = {x.block(j, 0, x.rows - j, x.columns), h.tau + j};
+  SHEAF_FOR (int64_t k = 0; k < std::min(x.rows - j, x.columns); ++k) {
+    diagonal[j + k] = make_reflector(own, k);
+    reflect_remaining<V, kGroup>(own, k);
   }
-  return Scale<V>(largest).poison;
+  return largest;
 }
 
-// Factors the columns from `first` up to `last`, a group at a time. Each step ends by applying all reflectors
-// so far to the next group.
-template <int kGroup, IsPack V>
-HWY_INLINE void factor_plain(Reflectors<V> h, V* diagonal, int64_t first, int64_t last) {
-  const Matrix<V> a = h.vectors;
-  SHEAF_FOR (int64_t j = first; j < last; j += kGroup) {
-    const int64_t next = std::min(a.columns, j + kGroup);
-    const int64_t end = std::min(a.rows, next);
-    SHEAF_FOR (int64_t k = j; k < end; ++k) {
-      diagonal[k] = make_reflector(h, k);
-      reflect_remaining<V, kGroup>({a.block(0, 0, a.rows, next), h.tau}, k);
-    }
-    if (next < a.columns && a.rows > 1) {
-      reflect_few<1, kGroup>(h, 0, std::min(next, a.rows - 1), column_group<kGroup>(a, next));
-    }
-  }
+// Pivoting compares columns, so it scales them all alike: as high as their sums of squares allow, which
+// leaves the most room for small ones. Returns the LargestPower.
+template <IsPack V>
+HWY_INLINE V scale_uniformly(Matrix<V> a, V* up) {
+  const V largest = scan<LargestPower>(a);
+  const Scale<V> scale(largest * V(kTwoTo<V, 10 - Limits<V>::max_exponent / 2>));
+  multiply(a, scale.down);
+  for (int64_t j = 0; j < a.columns; ++j) up[j] = scale.up;
+  return largest;
 }
 
 // The norms are summed afresh at each step, so they cannot drift as updated ones do.
@@ -90,73 +90,83 @@ void store_permutation(const V* perm, const V& poison, const Stack<int64_t>& sta
   }
 }
 
-// Replaces the reflectors by R.
+// Forms `x`, the group of Q's columns from j on. Column j of an identity is left as it is by the reflectors
+// after j, and reflector j needs no dot product with it.
+template <int kGroup, IsPack V>
+HWY_INLINE void form_q_group(Reflectors<V> h, Matrix<V> x, int64_t j, const V poison) {
+  set_identity(x, poison, j);
+  int64_t count = std::min(h.count(), j + kGroup);
+  if (kGroup == 1 && j < count) {
+    const V weight = h.tau[j] * h.vectors(j, j);
+    SHEAF_FOR (int64_t i = j; i < x.rows; ++i) x(i, 0) = neg_mul_add(h.vectors(i, j), weight, x(i, 0));
+    --count;
+  }
+  if (count > 0) reflect_few<-1, kGroup>(h, count - 1, count, x);
+}
+
+// Scales back the upper triangle of `a`, which may be `r`.
 template <IsPack V>
-HWY_INLINE void form_r(Matrix<V> r, const V* diagonal, const V* up, const V poison) {
+HWY_INLINE void form_r(Matrix<V> a, const V* up, const V poison, Matrix<V> r) {
   SHEAF_FOR (int64_t j = 0; j < r.columns; ++j) {
     const V scale = up[j];
-    const int64_t above = std::min(j, r.rows);
-    SHEAF_FOR (int64_t i = 0; i < above; ++i) r(i, j) = mul_add(r(i, j), scale, poison);
-    if (j < r.rows) r(j, j) = mul_add(diagonal[j], scale, poison);
+    const int64_t upper = std::min(j + 1, r.rows);
+    SHEAF_FOR (int64_t i = 0; i < upper; ++i) r(i, j) = mul_add(a(i, j), scale, poison);
     SHEAF_FOR (int64_t i = j + 1; i < r.rows; ++i) r(i, j) = poison;
   }
 }
 
-// Each branch has its own stores: were they to meet, the compiler would shuffle the tiles between registers.
-template <IsPack V>
-HWY_INLINE void store_factors(const QrJob<ScalarOf<V>>& job, int64_t index, Matrix<V> q, Matrix<V> r) {
-  if (job.positive) {
-    make_diagonal_positive(q, r);
-    store_tile(q, job.q, index);
-    store_tile(r, job.r, index);
-  } else {
-    store_tile(q, job.q, index);
-    store_tile(r, job.r, index);
-  }
-}
-
-// Past this, holding two tiles costs more than the waits that run_overlapped fills.
-constexpr int kLargestOverlappedOrder = 4;
-
-// The factorisation of one tile, in two stages.
+// The stages of one tile.
 template <IsPack V, int kOrder>
 class LaneQr {
   using Job = QrJob<ScalarOf<V>>;
   static constexpr bool kFixed = kOrder != kAnyOrder;
-  // Left to `finish`, so that each stage of an overlapped pair has a root to wait for.
-  static constexpr int kLateColumns = kFixed && kOrder <= kLargestOverlappedOrder ? 2 : 0;
-  static constexpr int kGroup = kFixed ? 1 : kLinesAtOnce<V>;
 
  public:
+  static constexpr int kGroup = kFixed ? 1 : kLinesAtOnce<V>;
+
+  LaneQr() = default;
   HWY_INLINE LaneQr(Scratch& scratch, const Job& job)
-      : a_(scratch, job.a.rows, job.a.columns), columns_(scratch, job.a.columns, kVectors) {}
+      : a_(scratch, job.a.rows, job.a.columns),
+        q_(scratch, job.a.rows, job.q ? job.q.columns : 0),
+        columns_(scratch, job.a.columns, kVectors),
+        largest_(0) {}
 
-  HWY_INLINE void start(const Job& job, int64_t index) {
-    const bool pivoted = !kFixed && job.pivoted;
-    load_tile(job.a, index, a_.view());
-    poison_ = scale_columns(a_.view(), pivoted, vector(kUp));
-    if (!pivoted)
-      return factor_plain<kGroup>(reflectors(), vector(kDiagonal), 0, a_.view().columns - kLateColumns);
+  HWY_INLINE void load(const Job& job, int64_t index) { load_tile(job.a, index, a_.view()); }
+
+  // One group of columns.
+  HWY_INLINE void factor(int64_t j) {
+    work_on_columns<kOrder>(column_group<kGroup>(a_.view(), j), [&](Matrix<V> x) SHEAF_INLINE_LAMBDA {
+      const V power = factor_group<kGroup>(reflectors(), x, j, vector(kDiagonal), vector(kUp));
+      largest_ = j == 0 ? power : max(largest_, power);
+    });
+  }
+
+  // All the columns.
+  HWY_INLINE void factor_with_pivots(const Job& job, int64_t index) {
+    largest_ = scale_uniformly(a_.view(), vector(kUp));
     factor_pivoted(reflectors(), vector(kDiagonal), vector(kPerm));
-    if (job.perm) store_permutation(vector(kPerm), poison_, job.perm, index);
+    if (job.perm) store_permutation(vector(kPerm), poison(), job.perm, index);
   }
 
-  // `q` is room for Q.
-  HWY_INLINE void finish(const Job& job, int64_t index, Matrix<V> q) {
-    factor_plain<kGroup>(reflectors(), vector(kDiagonal), kOrder - kLateColumns, kOrder);
-
-    Matrix<V> r = a_.view();
-    if (!kFixed) r.rows = job.r ? job.r.rows : std::min(r.rows, r.columns);
-    set_identity(q, poison_);
-    if (job.q) multiply_by_q<V, kGroup>(reflectors(), q, Start::kIdentity);
-    form_r(r, vector(kDiagonal), vector(kUp), poison_);
-    store_factors(job, index, kFixed || job.q ? q : Matrix<V>{}, r);
+  // One group of columns.
+  HWY_INLINE void form_q(int64_t j) {
+    work_on_columns<kOrder>(column_group<kGroup>(q_.view(), j), [&](Matrix<V> x) SHEAF_INLINE_LAMBDA {
+      form_q_group<kGroup>(reflectors(), x, j, poison());
+    });
   }
 
-  HWY_INLINE void take(LaneQr& other) {
-    copy(other.a_.view(), a_.view());
-    copy(other.columns_.view().block(0, 0, kOrder, kPerm), columns_.view());
-    poison_ = other.poison_;
+  HWY_INLINE void store(const Job& job, int64_t index) {
+    Matrix<V> a = a_.view();
+    Matrix<V> q = q_.view();
+    if (!job.q) q.data = nullptr;
+    SHEAF_FOR (int64_t j = 0; j < std::min(a.rows, a.columns); ++j) a(j, j) = vector(kDiagonal)[j];
+    if (job.positive) make_diagonal_positive(q, a);
+    store_tile(q_.view(), job.q, index);
+    if (!job.r) return;
+    V in_registers[kFixed ? kOrder * kOrder : 1];
+    Matrix<V> r = kFixed ? column_major(in_registers, kOrder, kOrder) : a.block(0, 0, job.r.rows, a.columns);
+    form_r(a, vector(kUp), poison(), r);
+    store_tile(r, job.r, index);
   }
 
  private:
@@ -164,35 +174,50 @@ class LaneQr {
 
   HWY_INLINE V* vector(int which) { return &columns_.view()(0, which); }
   HWY_INLINE Reflectors<V> reflectors() { return {a_.view(), vector(kTau)}; }
+  HWY_INLINE V poison() const { return Scale<V>(largest_).poison; }
 
-  Tile<V, kOrder> a_;
+  Tile<V, kOrder> a_, q_;
   Tile<V, kOrder, kVectors> columns_;  // one entry of each vector for each column of A
-  V poison_;
+  V largest_;
 };
 
-template <IsPack V, int kOrder, class Stages = LaneQr<V, kOrder>>
-HWY_INLINE void run_in_turn(QrJob<ScalarOf<V>> job) {
-  Scratch scratch;
-  Tile<V, kOrder> q(scratch, job.a.rows, job.q ? job.q.columns : 0);
-  Stages tile(scratch, job);
-  for (int64_t index = 0; index < job.count; index += kLanes<V>) {
-    tile.start(job, index);
-    tile.finish(job, index, q.view());
-  }
+// Asks for as much of the tile at `index` as some columns hold, so that it arrives a share at each stage.
+template <IsPack V, int kOrder, class T>
+HWY_INLINE void prefetch_share(const Stack<T>& stack, int64_t index, int64_t j, int64_t columns) {
+  const int64_t bytes = (kOrder != kAnyOrder ? kOrder : stack.rows) * int64_t{sizeof(V)};
+  prefetch(stack.data, index * stack.step * int64_t{sizeof(T)} + j * bytes, columns * bytes);
 }
 
-// Finishes a tile only after starting the next, which gives the processor work while that one waits for its
-// roots and divisions.
-template <IsPack V, int kOrder, class Stages = LaneQr<V, kOrder>>
-HWY_INLINE void run_overlapped(QrJob<ScalarOf<V>> job) {
-  Scratch scratch;
-  Tile<V, kOrder> q(scratch, job.a.rows, job.q ? job.q.columns : 0);
-  Stages current(scratch, job);
-  Stages previous(scratch, job);
-  for (int64_t index = 0; index <= job.count; index += kLanes<V>) {
-    if (index < job.count) current.start(job, index);
-    if (index > 0) previous.finish(job, index - kLanes<V>, q.view());
-    previous.take(current);
+template <IsPack V, int kOrder, int kTiles>
+HWY_INLINE void qr_tiles(QrJob<ScalarOf<V>> job, LaneQr<V, kOrder> (&tiles)[kTiles]) {
+  using Stages = LaneQr<V, kOrder>;
+  constexpr bool kFixed = kOrder != kAnyOrder;
+  constexpr int kGroup = Stages::kGroup;
+  const int64_t columns = kFixed ? kOrder : job.a.columns;
+  const int64_t q_columns = kFixed ? kOrder : job.q.columns;
+  for (Squad<V, 3, Stages, kTiles> squad(tiles, job.count); squad.advance();) {
+    squad.each([&](Stages& tile, int64_t index) SHEAF_INLINE_LAMBDA { tile.load(job, index); });
+    if (!kFixed && job.pivoted) {
+      squad.each([&](Stages& tile, int64_t index)
+                     SHEAF_INLINE_LAMBDA { tile.factor_with_pivots(job, index); });
+    } else {
+      SHEAF_FOR (int64_t j = 0; j < columns; j += kGroup) {
+        squad.each([&](Stages& tile, int64_t index) SHEAF_INLINE_LAMBDA {
+          tile.factor(j);
+          prefetch_share<V, kOrder>(job.a, index + squad.kAdvance, j, kGroup);
+          if (job.r) prefetch_share<V, kOrder>(job.r, index, j, kGroup);
+        });
+      }
+    }
+    if (job.q) {
+      squad.each([&](Stages& tile, int64_t index) SHEAF_INLINE_LAMBDA {
+        SHEAF_FOR (int64_t j = 0; j < q_columns; j += kGroup) {
+          tile.form_q(j);
+          prefetch_share<V, kOrder>(job.q, index, j, kGroup);
+        }
+      });
+    }
+    squad.each([&](Stages& tile, int64_t index) SHEAF_INLINE_LAMBDA { tile.store(job, index); });
   }
 }
 

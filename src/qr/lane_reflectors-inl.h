@@ -22,6 +22,28 @@ template <IsPack V>
 struct Reflectors {
   Matrix<V> vectors;
   V* tau;
+
+  // A reflector of the last row alone is the identity.
+  HWY_INLINE int64_t count() const { return std::min(vectors.rows - 1, vectors.columns); }
+};
+
+// A sum of products. One that is split alternates between two partial sums, which halves its latency.
+template <IsPack V, bool kSplit>
+struct Sum {
+  V parts[kSplit ? 2 : 1];
+
+  HWY_INLINE void start(const V& first) {
+    parts[0] = V(0);
+    parts[kSplit] = first;
+  }
+
+  HWY_INLINE void add(const V& x, const V& y) {
+    const V sum = mul_add(x, y, parts[0]);
+    parts[0] = parts[kSplit];
+    parts[kSplit] = sum;
+  }
+
+  HWY_INLINE V total() const { return kSplit ? parts[0] + parts[kSplit] : parts[0]; }
 };
 
 // The sum of the squares of column j from row `first` on.
@@ -52,24 +74,24 @@ HWY_INLINE V make_reflector(Reflectors<V> h, int64_t k) {
 
 // Applies `count` reflectors, from `first` in steps of kStep, to kColumns columns. Each pass over the rows
 // finishes one reflector and starts the next, which costs a load and a store for two multiply-adds.
-template <int kStep, int kColumns, IsPack V>
+template <int kStep, int kColumns, bool kSplit, IsPack V>
 SHEAF_INLINE_IF_FIXED void reflect_columns(Reflectors<V> h, int64_t first, int64_t count, Matrix<V> x) {
   const Matrix<V> v = h.vectors;
-  V dots[kColumns];
+  Sum<V, kSplit> dots[kColumns];
   V weights[kColumns];
-  SHEAF_FOR (int c = 0; c < kColumns; ++c) dots[c] = v(first, first) * x(first, c);
+  SHEAF_FOR (int c = 0; c < kColumns; ++c) dots[c].start(v(first, first) * x(first, c));
   SHEAF_FOR (int64_t i = first + 1; i < x.rows; ++i) {
     const V entry = v(i, first);
-    SHEAF_FOR (int c = 0; c < kColumns; ++c) dots[c] = mul_add(entry, x(i, c), dots[c]);
+    SHEAF_FOR (int c = 0; c < kColumns; ++c) dots[c].add(entry, x(i, c));
   }
   int64_t k = first;
   SHEAF_FOR (int64_t done = 1; done < count; ++done, k += kStep) {
     const int64_t next = k + kStep;
     SHEAF_FOR (int c = 0; c < kColumns; ++c) {
-      weights[c] = dots[c] * h.tau[k];
+      weights[c] = dots[c].total() * h.tau[k];
       // One row belongs to only one of the two reflectors.
       if (kStep > 0) x(k, c) = neg_mul_add(v(k, k), weights[c], x(k, c));
-      dots[c] = kStep > 0 ? V(0) : v(next, next) * x(next, c);
+      dots[c].start(kStep > 0 ? V(0) : v(next, next) * x(next, c));
     }
     SHEAF_FOR (int64_t i = std::max(k, next); i < x.rows; ++i) {
       const V entry = v(i, k);
@@ -77,24 +99,25 @@ SHEAF_INLINE_IF_FIXED void reflect_columns(Reflectors<V> h, int64_t first, int64
       SHEAF_FOR (int c = 0; c < kColumns; ++c) {
         const V updated = neg_mul_add(entry, weights[c], x(i, c));
         x(i, c) = updated;
-        dots[c] = mul_add(next_entry, updated, dots[c]);
+        dots[c].add(next_entry, updated);
       }
     }
   }
-  SHEAF_FOR (int c = 0; c < kColumns; ++c) weights[c] = dots[c] * h.tau[k];
+  SHEAF_FOR (int c = 0; c < kColumns; ++c) weights[c] = dots[c].total() * h.tau[k];
   SHEAF_FOR (int64_t i = k; i < x.rows; ++i) {
     const V entry = v(i, k);
     SHEAF_FOR (int c = 0; c < kColumns; ++c) x(i, c) = neg_mul_add(entry, weights[c], x(i, c));
   }
 }
 
-// reflect_columns for at most kColumns columns.
-template <int kStep, int kColumns, IsPack V>
+// reflect_columns for at most kColumns columns. Where groups are of one column, no neighbours fill the waits
+// of its dot product, so that is split. The remainder of wider groups is not, lest its bits depend on their width.
+template <int kStep, int kColumns, bool kSplit = kColumns == 1, IsPack V>
 HWY_INLINE void reflect_few(Reflectors<V> h, int64_t first, int64_t count, Matrix<V> x) {
   if (x.columns == kColumns) {
-    reflect_columns<kStep, kColumns>(h, first, count, x);
+    reflect_columns<kStep, kColumns, kSplit>(h, first, count, x);
   } else if constexpr (kColumns > 1) {
-    reflect_few<kStep, kColumns - 1>(h, first, count, x);
+    reflect_few<kStep, kColumns - 1, kSplit>(h, first, count, x);
   }
 }
 
@@ -113,16 +136,13 @@ HWY_INLINE void reflect_remaining(Reflectors<V> h, int64_t k) {
   }
 }
 
-enum class Start { kIdentity, kAnything };
-
-// x = H_0 H_1 ... x. Column j of an identity is left as it is by the reflectors after j.
-template <IsPack V, int kGroup = kLinesAtOnce<V>>
-HWY_INLINE void multiply_by_q(Reflectors<V> h, Matrix<V> x, Start start) {
-  const int64_t reflectors = std::min(h.vectors.rows - 1, h.vectors.columns);
-  if (reflectors <= 0) return;
+// x = H_0 H_1 ... x
+template <IsPack V>
+HWY_INLINE void multiply_by_q(Reflectors<V> h, Matrix<V> x) {
+  constexpr int kGroup = kLinesAtOnce<V>;
+  if (h.count() <= 0) return;
   SHEAF_FOR (int64_t j = 0; j < x.columns; j += kGroup) {
-    const int64_t count = start == Start::kIdentity ? std::min(reflectors, j + kGroup) : reflectors;
-    reflect_few<-1, kGroup>(h, count - 1, count, column_group<kGroup>(x, j));
+    reflect_few<-1, kGroup>(h, h.count() - 1, h.count(), column_group<kGroup>(x, j));
   }
 }
 

@@ -24,6 +24,8 @@
 #else
 #define SHEAF_FOR for
 #endif
+// After the parameters of a lambda in a kernel.
+#define SHEAF_INLINE_LAMBDA HWY_ATTR __attribute__((always_inline))
 
 HWY_BEFORE_NAMESPACE();
 namespace sheaf::HWY_NAMESPACE {

@@ -31,6 +31,7 @@ constexpr int kLinesAtOnce = std::max(1, 4 / Traits<V>::kWays);
 template <IsPack V, int kRows, int kColumns = kRows>
 class Tile {
  public:
+  Tile() = default;
   HWY_INLINE Tile(Scratch& /*scratch*/, int64_t /*rows*/, int64_t /*columns*/) {}
   HWY_INLINE Matrix<V> view() { return column_major(entries_, kRows, kColumns); }
 
@@ -72,12 +73,27 @@ HWY_INLINE void copy(Matrix<V> from, Matrix<V> to) {
   }
 }
 
-// The identity, or NaN throughout where `poison` is.
+// The identity from column `first` on, or NaN throughout where `poison` is.
 template <IsPack V>
-HWY_INLINE void set_identity(Matrix<V> a, const V poison) {
+HWY_INLINE void set_identity(Matrix<V> a, const V poison, int64_t first = 0) {
   SHEAF_FOR (int64_t j = 0; j < a.columns; ++j) {
     SHEAF_FOR (int64_t i = 0; i < a.rows; ++i) a(i, j) = poison;
-    if (j < a.rows) a(j, j) = V(1) + poison;
+    if (first + j < a.rows) a(first + j, j) = V(1) + poison;
+  }
+}
+
+// Calls `work(x)`, where x stands for these columns of a tile. A fixed order takes one column at a time, and
+// holds it in registers meanwhile.
+template <int kOrder, IsPack V, class Work>
+HWY_INLINE void work_on_columns(Matrix<V> columns, const Work& work) {
+  if constexpr (kOrder == kAnyOrder) {
+    work(columns);
+  } else {
+    V entries[kOrder];
+    Matrix<V> x = column_major(entries, kOrder, 1);
+    copy(columns, x);
+    work(x);
+    copy(x, columns);
   }
 }
 

@@ -131,8 +131,8 @@ HWY_INLINE void svd_tiles(SvdJob<ScalarOf<V>> job) {
     V flips(0);
     SHEAF_FOR (int64_t j = 0; j < n; ++j) flips = bit_xor(flips, move_sign_to_v(values[j], v, j));
     const V exchanges = sort_values<kOrder>(values, n, u_of_b, v);
-    if (u) multiply_by_q(left, u, Start::kAnything);
-    if (v) multiply_by_q(right, v.block(1, 0, n - 1, n), Start::kAnything);
+    if (u) multiply_by_q(left, u);
+    if (v) multiply_by_q(right, v.block(1, 0, n - 1, n));
     if (job.rotates()) {
       make_rotations(bit_xor(reflections(left.tau, n), exchanges),
                      bit_xor(bit_xor(reflections(right.tau, n - 1), exchanges), flips), u, values[n - 1], v);

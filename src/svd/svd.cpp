@@ -75,7 +75,8 @@ void factor(const Context& context, const Matrices& a, uint32_t flags, Output& u
   const SvdProblem problem = {{a.batch_shape().count, std::max(a.rows(), a.columns()), a.order()},
                               u.wanted() || vt.wanted() || signs.rule == SvdSigns::Rule::kRotations,
                               full && long_factor.wanted()};
-  const auto kernel = takes_lanes<T>(context, problem, problem.full ? problem.rows : 0, kSvdLanes)
+  const LaneLimit limit = problem.vectors ? kSvdLanes : kSvdValuesLanes;
+  const auto kernel = takes_lanes<T>(context, problem, problem.full ? problem.rows : 0, limit)
                           ? svd_by_lane<T>(problem)
                           : svd_by_matrix<T>(context, problem);
   std::atomic<int64_t> lowest_failure = kNoFailure;
