@@ -13,6 +13,7 @@
 #endif
 
 #include "simd/tile-inl.h"
+#include "svd/lane_laguerre-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sheaf::HWY_NAMESPACE {
@@ -71,7 +72,8 @@ class Bidiagonal {
     MaskOf<V> failed = V(0) > V(0);
     SHEAF_FOR (int64_t last = order() - 1; last > 0; --last) {
       for (; sweeps_left > 0 && any(is_significant(superdiagonal()[last - 1])); --sweeps_left) {
-        sweep(last, u, v);
+        const bool is_first = last == order() - 1 && sweeps_left == kMostSweepsPerValue * order();
+        sweep(last, is_first, u, v);
       }
       failed = failed || is_significant(superdiagonal()[last - 1]);
     }
@@ -82,6 +84,10 @@ class Bidiagonal {
  private:
   // About two are usual. A matrix that needs more than this goes to LAPACK.
   static constexpr int64_t kMostSweepsPerValue = 10;
+
+  // The first value takes about four sweeps, and two from a good shift. Past this order that is a small
+  // share, and the polynomial nears the ends of a float's range.
+  static constexpr int64_t kLargestLaguerreOrder = 8;
 
   // With the largest entry near this, the sixth power of any significant one is in a float's range.
   static constexpr ScalarOf<V> kHeadroom = 4096;
@@ -107,19 +113,22 @@ class Bidiagonal {
   }
 
   // Zeroes what is negligible, and returns the shift of B^T B: Wilkinson's, from the last unreduced block
-  // [a b; 0 c]. A zero on the diagonal would stop a shifted chase, and one sweep without a shift removes it.
-  HWY_INLINE V choose_shift(int64_t last) {
+  // [a b; 0 c], or for the first sweep of a matrix that has not split, the smallest eigenvalue. A zero on the
+  // diagonal would stop a shifted chase, and one sweep without a shift removes it.
+  HWY_INLINE V choose_shift(int64_t last, bool is_first) {
     V* const d = diagonal();
     V* const e = superdiagonal();
     V a = d[0];
     V b = e[0];
     V c = d[1];
     MaskOf<V> singular = V(0) > V(0);
+    MaskOf<V> unreduced = !singular;
     SHEAF_FOR (int64_t i = 0; i < last; ++i) {
       const MaskOf<V> live = is_significant(e[i]);
       const MaskOf<V> upper_is_zero = live && d[i] * d[i] <= negligible_square_;
       const MaskOf<V> lower_is_zero = live && d[i + 1] * d[i + 1] <= negligible_square_;
       singular = singular || upper_is_zero || lower_is_zero;
+      unreduced = unreduced && live;
       if (i > 0) {
         a = select(live, d[i], a);
         b = select(live, e[i], b);
@@ -132,14 +141,20 @@ class Bidiagonal {
     const V coupling = (b * c) * (b * c);
     const V half_gap = mul_add(a - c, a + c, b * b) * V(0.5);
     const V root = copy_sign(sqrt(mul_add(half_gap, half_gap, coupling)), half_gap);
-    return keep_if(!singular, c * c - coupling / (half_gap + root));
+    V shift = c * c - coupling / (half_gap + root);
+    if (is_first && order() > 2 && order() <= kLargestLaguerreOrder) {
+      constexpr ScalarOf<V> kUp = 2 * kHeadroom;
+      const V estimate = smallest_eigenvalue(d, e, order(), V(1 / kUp));
+      shift = select(unreduced, estimate * V(kUp * kUp), shift);
+    }
+    return keep_if(!singular, shift);
   }
 
   // (f, g) is the entry to keep and the bulge to remove: in row i - 1 for the right rotation, then in column
   // i for the left one. A chase starts from the first column of B^T B - shift, or without a shift from B's
   // row.
-  HWY_INLINE void sweep(int64_t last, Matrix<V> u, Matrix<V> v) {
-    const V shift = choose_shift(last);
+  HWY_INLINE void sweep(int64_t last, bool is_first, Matrix<V> u, Matrix<V> v) {
+    const V shift = choose_shift(last, is_first);
     V f(0);
     V g(0);
     V d = diagonal()[0];
