@@ -10,6 +10,8 @@
 #define SHEAF_DET_LANE_CLOSED_FORM_INL_H
 #endif
 
+#include <algorithm>
+
 #include "det/lane_kernel-inl.h"
 #include "simd/prefetch.h"
 #include "simd/squad-inl.h"
@@ -92,17 +94,24 @@ HWY_INLINE void closed_form_tiles(const DetJob<ScalarOf<V>>& shared_job) {
   using Stages = ClosedFormTile<V, kOrder>;
   // A large batch waits for memory. Over a squad, this is twice its latency times one core's bandwidth.
   constexpr int64_t kAheadBytes = 2048;
-  // Each stage fetches half of a tile, so that memory never idles.
-  constexpr int64_t kHalfBytes = sizeof(V) * kOrder * kOrder / 2;
   auto job = shared_job;  // a copy that no store can alias
+  // Each stage fetches half of a tile, so that memory never idles. Gaps of up to three matrices come along.
+  const auto fetch_half = [&](int64_t index, int half) SHEAF_INLINE_LAMBDA {
+    constexpr int64_t kEntries = int64_t{kOrder} * kOrder;
+    const auto fetch = [&](int64_t step) SHEAF_INLINE_LAMBDA {
+      const int64_t bytes = step * int64_t{sizeof(V)} / 2;
+      prefetch(job.a.data + index * job.a.step, kAheadBytes + half * bytes, bytes);
+    };
+    job.a.step == kEntries ? fetch(kEntries) : fetch(std::clamp<int64_t>(job.a.step, 0, 4 * kEntries));
+  };
   Stages tiles[kSquadTiles];
   for (Squad<V, 1, Stages, kSquadTiles> squad(tiles, job.count); squad.advance();) {
     squad.each([&](Stages& tile, int64_t index) SHEAF_INLINE_LAMBDA {
-      prefetch(job.a.data + index * job.a.step, kAheadBytes, kHalfBytes);
+      fetch_half(index, 0);
       tile.start(job, index);
     });
     squad.each([&](Stages& tile, int64_t index) SHEAF_INLINE_LAMBDA {
-      prefetch(job.a.data + index * job.a.step, kAheadBytes + kHalfBytes, kHalfBytes);
+      fetch_half(index, 1);
       if (job.det) prefetch(job.det.data + index * job.det.step, kAheadBytes / 4, 1);
       const MaskOf<V> tiny = tile.finish(job, index);
       if (any(tiny)) reload_and_redo<V, kOrder>(shared_job, index, tiny);

@@ -1,7 +1,7 @@
 #include <numbers>
 
-#include "blocked/kernels.h"
 #include "support/catch.h"
+#include "support/kernels.h"
 #include "support/simd_targets.h"
 
 namespace sheaf::test {

@@ -1,8 +1,8 @@
 #include <array>
 #include <numeric>
 
-#include "blocked/kernels.h"
 #include "support/catch.h"
+#include "support/kernels.h"
 #include "support/simd_targets.h"
 
 namespace sheaf::test {

@@ -1,7 +1,7 @@
-#include "blocked/kernels.h"
 #include "core/error.h"
 #include "core/threads.h"
 #include "support/catch.h"
+#include "support/kernels.h"
 
 namespace sheaf::test {
 namespace {

@@ -1,9 +1,9 @@
 #include <array>
 #include <functional>
 
-#include "blocked/kernels.h"
 #include "support/catch.h"
 #include "support/handles.h"
+#include "support/kernels.h"
 #include "support/simd_targets.h"
 
 namespace sheaf::test {

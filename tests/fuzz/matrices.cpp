@@ -1,32 +1,21 @@
 // Holds QR, SVD and determinants to the accuracy bounds, in long double.
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <utility>
 
 #include "draw.h"
+#include "support/dense.h"
 
 namespace sheaf::fuzz {
 namespace {
 
-struct Matrix {
-  int64_t rows, columns;
-  std::vector<Real> entries;
+using Matrix = test::Dense<Real>;
 
-  // Matrix `index` of a stack.
-  Matrix(const std::vector<Real>& stack, int64_t index, int64_t m, int64_t n)
-      : rows(m), columns(n), entries(stack.begin() + index * m * n, stack.begin() + (index + 1) * m * n) {}
+Matrix matrix_at(const std::vector<Real>& stack, int64_t index, int64_t m, int64_t n) {
+  return {m, n, false, {stack.begin() + index * m * n, stack.begin() + (index + 1) * m * n}};
+}
 
-  Real& operator()(int64_t i, int64_t j) { return entries[i * columns + j]; }
-  Real operator()(int64_t i, int64_t j) const { return entries[i * columns + j]; }
-  Real norm() const {
-    return std::sqrt(std::inner_product(entries.begin(), entries.end(), entries.begin(), Real{0}));
-  }
-  bool finite() const { return std::isfinite(norm()); }
-  bool all_nan() const {
-    return std::all_of(entries.begin(), entries.end(), [](Real entry) { return std::isnan(entry); });
-  }
-};
+bool is_finite(const Matrix& a) { return std::isfinite(frobenius_norm(a)); }
 
 struct Problem {
   sheaf_dtype dtype;
@@ -58,24 +47,15 @@ struct Problem {
   }
 
   void require_orthonormal(const Matrix& q) const {
-    for (int64_t i = 0; i < q.columns; ++i) {
-      for (int64_t j = 0; j <= i; ++j) {
-        Real product = i == j ? -1 : 0;
-        for (int64_t row = 0; row < q.rows; ++row) product += q(row, i) * q(row, j);
-        require(std::abs(product) <= tolerance, "orthonormal columns");
-      }
-    }
+    require(orthogonality(q) * test::kEpsilon<Real> <= tolerance, "orthonormal columns");
   }
 
-  // `product(i, j)` is an entry of the factors' product. A factor may overflow where A's norm does.
-  template <class Product>
-  void require_close(const Matrix& a, const Product& product) const {
-    if (a.norm() * (1 + tolerance) > format.largest) return;
-    Matrix difference = a;
-    for (int64_t i = 0; i < m; ++i) {
-      for (int64_t j = 0; j < n; ++j) difference(i, j) -= product(i, j);
-    }
-    require(difference.norm() <= tolerance * a.norm() + format.smallest * (m + n),
+  // `right(l, j)` is an entry of the second factor. A factor may overflow where A's norm does.
+  template <class Right>
+  void require_product(const Matrix& a, const Matrix& left, int64_t inner, const Right& right) const {
+    const Real norm = frobenius_norm(a);
+    if (norm * (1 + tolerance) > format.largest) return;
+    require(product_error(a, left, inner, right) <= tolerance * norm + format.smallest * (m + n),
             "factors that multiply to A");
   }
 };
@@ -97,9 +77,10 @@ void check_qr(Draw& draw, const sheaf_context* context) {
   const std::vector<Real> as = in.values(), qs = q_out.values(), rs = r_out.values(),
                           perms = perm_out.values();
   for (int64_t index = 0; index < p.count; ++index) {
-    const Matrix a(as, index, p.m, p.n), q(qs, index, p.m, inner), r(rs, index, inner, p.n);
-    if (!a.finite()) {
-      require(q.all_nan() && r.all_nan(), "NaN for a non-finite matrix");
+    const Matrix a = matrix_at(as, index, p.m, p.n), q = matrix_at(qs, index, p.m, inner),
+                 r = matrix_at(rs, index, inner, p.n);
+    if (!is_finite(a)) {
+      require(q.is_all_nan() && r.is_all_nan(), "NaN for a non-finite matrix");
       continue;
     }
     std::vector<int64_t> place(p.n);  // of each of A's columns in QR
@@ -109,11 +90,7 @@ void check_qr(Draw& draw, const sheaf_context* context) {
       if (i < p.n && (flags & SHEAF_QR_POSITIVE) != 0) require(r(i, i) >= 0, "a non-negative diagonal");
     }
     p.require_orthonormal(q);
-    p.require_close(a, [&](int64_t i, int64_t j) {
-      Real sum = 0;
-      for (int64_t l = 0; l < inner; ++l) sum += q(i, l) * r(l, place[j]);
-      return sum;
-    });
+    p.require_product(a, q, inner, [&](int64_t l, int64_t j) { return r(l, place[j]); });
   }
 }
 
@@ -136,54 +113,25 @@ void check_svd(Draw& draw, const sheaf_context* context) {
   const std::vector<Real> as = in.values(), us = u_out.values(), ss = s_out.values(), vs = v_out.values(),
                           alones = alone_out.values();
   for (int64_t index = 0; index < p.count; ++index) {
-    const Matrix a(as, index, p.m, p.n), u(us, index, p.m, left), s(ss, index, 1, p.k),
-        v(vs, index, p.n, right), alone(alones, index, 1, p.k);
-    if (!a.finite()) {
-      require(u.all_nan() && s.all_nan() && v.all_nan() && alone.all_nan(), "NaN for a non-finite matrix");
+    const Matrix a = matrix_at(as, index, p.m, p.n), u = matrix_at(us, index, p.m, left),
+                 s = matrix_at(ss, index, 1, p.k), v = matrix_at(vs, index, p.n, right),
+                 alone = matrix_at(alones, index, 1, p.k);
+    if (!is_finite(a)) {
+      require(u.is_all_nan() && s.is_all_nan() && v.is_all_nan() && alone.is_all_nan(),
+              "NaN for a non-finite matrix");
       continue;
     }
     for (int64_t l = 0; l < p.k; ++l) {
       const Real value = rotations && l == p.k - 1 ? std::abs(s(0, l)) : s(0, l);
       require(value >= 0 && (l == 0 || value <= s(0, l - 1)), "descending, non-negative values");
-      require(a.norm() > p.format.largest / 2 ||
+      require(frobenius_norm(a) > p.format.largest / 2 ||
                   std::abs(value - alone(0, l)) <= 2 * (p.tolerance * alone(0, 0) + p.format.smallest),
               "the same values without the vectors");
     }
     p.require_orthonormal(u);
     p.require_orthonormal(v);
-    p.require_close(a, [&](int64_t i, int64_t j) {
-      Real sum = 0;
-      for (int64_t l = 0; l < p.k; ++l) sum += u(i, l) * s(0, l) * v(j, l);
-      return sum;
-    });
+    p.require_product(a, u, p.k, [&](int64_t l, int64_t j) { return s(0, l) * v(j, l); });
   }
-}
-
-struct Determinant {
-  Real sign = 1, log = 0;
-  Real condition;  // in the Frobenius norm; not finite for a singular matrix
-};
-
-// Gauss-Jordan elimination with partial pivoting, which leaves the inverse up to an order of columns.
-Determinant eliminate(Matrix a) {
-  Determinant det = {.condition = a.norm()};
-  for (int64_t k = 0; k < a.rows; ++k) {
-    int64_t best = k;
-    for (int64_t i = k; i < a.rows; ++i) best = std::abs(a(i, k)) > std::abs(a(best, k)) ? i : best;
-    for (int64_t j = 0; j < a.rows; ++j) std::swap(a(k, j), a(best, j));
-    const Real pivot = std::exchange(a(k, k), 1);
-    if (pivot == 0) return {.condition = INFINITY};
-    det.sign *= (pivot < 0) == (best == k) ? -1 : 1;
-    det.log += std::log(std::abs(pivot));
-    for (int64_t j = 0; j < a.rows; ++j) a(k, j) /= pivot;
-    for (int64_t i = 0; i < a.rows; ++i) {
-      if (i == k) continue;
-      const Real factor = std::exchange(a(i, k), 0);
-      for (int64_t j = 0; j < a.rows; ++j) a(i, j) -= factor * a(k, j);
-    }
-  }
-  det.condition *= a.norm();
-  return det;
 }
 
 void check_det(Draw& draw, const sheaf_context* context) {
@@ -197,12 +145,12 @@ void check_det(Draw& draw, const sheaf_context* context) {
   const std::vector<Real> as = in.values(), dets = det_out.values(), signs = sign_out.values(),
                           logs = log_out.values();
   for (int64_t index = 0; index < p.count; ++index) {
-    const Matrix a(as, index, p.n, p.n);
+    const Matrix a = matrix_at(as, index, p.n, p.n);
     for (const Real result : {dets[index], signs[index], logs[index]}) {
-      require(std::isnan(result) == !a.finite(), "NaN for a non-finite matrix alone");
+      require(std::isnan(result) == !is_finite(a), "NaN for a non-finite matrix alone");
     }
-    if (!a.finite()) continue;
-    const Determinant exact = eliminate(a);
+    if (!is_finite(a)) continue;
+    const test::ExactDet exact = exact_det(a);
     const Real error = p.tolerance * (1 + exact.condition);
     if (!(error < 0.1)) continue;
     require(signs[index] == exact.sign, "the determinant's sign");

@@ -4,8 +4,8 @@
 #include <array>
 #include <vector>
 
-#include "blocked/kernels.h"
 #include "support/handles.h"
+#include "support/kernels.h"
 
 namespace sheaf::test {
 

@@ -98,20 +98,32 @@ double bound_for(const Dense<T>& a) {
   return 8 * static_cast<double>(std::max<int64_t>({a.rows, a.columns, 16}));
 }
 
-// ‖A - X Y‖ / ‖A‖, where `right(l, j)` gives the first `inner` rows of Y.
+template <class T>
+Exact frobenius_norm(const Dense<T>& a) {
+  Exact sum = 0;
+  for (const Exact entry : a.entries) sum += entry * entry;
+  return std::sqrt(sum);
+}
+
+// ‖A - X Y‖, where `right(l, j)` gives the first `inner` rows of Y.
 template <class T, class Right>
-double residual(const Dense<T>& a, const Dense<T>& left, int64_t inner, const Right& right) {
-  Exact error = 0;
-  Exact norm = 0;
+Exact product_error(const Dense<T>& a, const Dense<T>& left, int64_t inner, const Right& right) {
+  Exact sum = 0;
   for (int64_t i = 0; i < a.rows; ++i) {
     for (int64_t j = 0; j < a.columns; ++j) {
       Exact difference = a(i, j);
-      norm += difference * difference;
       for (int64_t l = 0; l < inner; ++l) difference -= Exact{left(i, l)} * right(l, j);
-      error += difference * difference;
+      sum += difference * difference;
     }
   }
-  return error == 0 ? 0 : static_cast<double>(std::sqrt(error / norm)) / kEpsilon<T>;
+  return std::sqrt(sum);
+}
+
+// The same relative to ‖A‖.
+template <class T, class Right>
+double residual(const Dense<T>& a, const Dense<T>& left, int64_t inner, const Right& right) {
+  const Exact error = product_error(a, left, inner, right);
+  return error == 0 ? 0 : static_cast<double>(error / frobenius_norm(a)) / kEpsilon<T>;
 }
 
 // The largest entry of QᵀQ - I, or NaN.
@@ -127,6 +139,38 @@ double orthogonality(const Dense<T>& q) {
     }
   }
   return static_cast<double>(worst) / kEpsilon<T>;
+}
+
+struct ExactDet {
+  Exact value = 1;  // it can leave the range; the sign and the logarithm cannot
+  Exact sign = 1, log = 0;
+  Exact condition;  // in the Frobenius norm; not finite for a singular matrix
+};
+
+// Gauss-Jordan elimination with partial pivoting, which leaves the inverse up to an order of columns.
+template <class T>
+ExactDet exact_det(const Dense<T>& matrix) {
+  Dense<Exact> a{
+      matrix.rows, matrix.rows, matrix.is_column_major, {matrix.entries.begin(), matrix.entries.end()}};
+  ExactDet det = {.condition = frobenius_norm(a)};
+  for (int64_t k = 0; k < a.rows; ++k) {
+    int64_t best = k;
+    for (int64_t i = k; i < a.rows; ++i) best = std::abs(a(i, k)) > std::abs(a(best, k)) ? i : best;
+    for (int64_t j = 0; j < a.rows; ++j) std::swap(a(k, j), a(best, j));
+    const Exact pivot = std::exchange(a(k, k), 1);
+    if (pivot == 0) return {.value = 0, .sign = 0, .log = -INFINITY, .condition = INFINITY};
+    det.value *= best == k ? pivot : -pivot;
+    det.sign *= (pivot < 0) == (best == k) ? -1 : 1;
+    det.log += std::log(std::abs(pivot));
+    for (int64_t j = 0; j < a.rows; ++j) a(k, j) /= pivot;
+    for (int64_t i = 0; i < a.rows; ++i) {
+      if (i == k) continue;
+      const Exact factor = std::exchange(a(i, k), 0);
+      for (int64_t j = 0; j < a.rows; ++j) a(i, j) -= factor * a(k, j);
+    }
+  }
+  det.condition *= frobenius_norm(a);
+  return det;
 }
 
 // The largest difference of entries, relative to the largest entry of `want`.

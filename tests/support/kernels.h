@@ -6,9 +6,9 @@
 #include <stdexcept>
 #include <vector>
 
-#include "blocked/dense.h"
 #include "det/job.h"
 #include "qr/job.h"
+#include "support/dense.h"
 #include "svd/job.h"
 
 namespace sheaf::test {
