@@ -1,4 +1,5 @@
-// Long slices, one or a few at a time: selects among all their keys, or among those that a sieve keeps.
+// Long slices, one or a few at a time: selects among all their keys, or among those that a sieve or bins
+// keep.
 #include <algorithm>
 #include <atomic>
 #include <span>
@@ -7,6 +8,7 @@
 #include "core/integer.h"
 #include "core/scratch.h"
 #include "core/threads.h"
+#include "quantile/by_bins.h"
 #include "quantile/group.h"
 #include "quantile/job.h"
 #include "quantile/keys.h"
@@ -17,9 +19,8 @@
 namespace sheaf::quantiles {
 namespace {
 
-// Slices that lie side by side are read in groups, to use their cache lines whole.
-constexpr int64_t kLeastGroupSlices = 8;
-constexpr int64_t kMostGroupSlices = 32;
+// A narrower group of slices that lie side by side wastes most of each cache line.
+constexpr int64_t kLeastGroupSlices = 16;
 // A group shrinks rather than take more scratch than this.
 constexpr int64_t kMostGroupBytes = 16 << 20;
 // From this many bytes of keys for each q, a sieve saves more than its sample costs.
@@ -158,6 +159,14 @@ void by_sieve(const Group<Key>& group, int attempt) {
   }
 }
 
+template <class Key>
+void pick(const Group<Key>& group, bool bins, bool sieves) {
+  if constexpr (WideKey<Key>) {
+    if (bins && try_bins(group)) return;
+  }
+  sieves ? by_sieve(group, 0) : by_copy(group);
+}
+
 // Groups of about equal size and, if they stay wide enough, the same number for each thread: sharing a group
 // moves its keys between the cores.
 int64_t group_size(const Slices& slices, int64_t bytes_per_slice, int threads) {
@@ -179,14 +188,14 @@ void run(const Job& job) {
   const int64_t length = job.slices.length();
   const bool sieves =
       job.q_count() <= kMostSiftedQ && length / job.q_count() >= kLeastSievedBytes / kKeyBytes;
+  const bool bins = WideKey<Key> && suits_bins(job);
   const int64_t held = sieves ? kKeptPerSampled * sample_size(length, job.q_count()) : length;
-  const int64_t bytes_per_slice = std::min(held, kMostGroupBytes) * kKeyBytes +
+  const int64_t bytes_per_slice = std::max(std::min(held, kMostGroupBytes) * kKeyBytes, bins ? length : 0) +
                                   std::min(job.q_count(), kMostGroupBytes) * Results<Key>::kBytesEach;
   const int threads = thread_limit(job.context);
   const int64_t size = group_size(job.slices, bytes_per_slice, threads);
 
   // Threads share each group where there are too few groups to keep them equally busy.
-
   const int64_t groups = ceil_div(count, size);
   const bool share =
       groups < 4 * int64_t{threads} && groups % threads != 0 && length >= 4 * kKeysPerTask / size;
@@ -198,11 +207,7 @@ void run(const Job& job) {
     for (int64_t first = begin; first < end; first += size) {
       const Interval slices = {first, std::min(size, end - first)};
       const Group<Key> group = {job, kernels, reader, wanted, slices, results.picks(), share ? threads : 1};
-      if (sieves) {
-        by_sieve(group, 0);
-      } else {
-        by_copy(group);
-      }
+      pick(group, bins, sieves);
       results.write(slices);
     }
   });

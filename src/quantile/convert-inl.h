@@ -6,8 +6,6 @@
 #define SHEAF_QUANTILE_CONVERT_INL_H
 #endif
 
-#include <hwy/cache_control.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
@@ -18,6 +16,7 @@
 #include "quantile/kernels.h"
 #include "quantile/vectors-inl.h"
 #include "simd/half.h"
+#include "simd/prefetch.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sheaf::quantiles::HWY_NAMESPACE {
@@ -54,11 +53,11 @@ HWY_INLINE bool any_set(D /*tag*/, hn::Vec<D> flags) {
 constexpr int64_t kRowsAhead = 8;
 
 template <class T>
-HWY_INLINE void prefetch(const T* row, int64_t columns) {
-  constexpr int64_t kLine = 64 / sizeof(T);
-  const int64_t last = std::min(columns, 4 * kLine) - 1;
-  for (int64_t j = 0; j < last; j += kLine) hwy::Prefetch(row + j);
-  hwy::Prefetch(row + last);
+HWY_INLINE void prefetch_row(const T* row, int64_t columns) {
+  constexpr int64_t kLeadingBytes = 256;  // after which the processor follows
+  const int64_t last = std::min(columns, kLeadingBytes / int64_t{sizeof(T)}) * int64_t{sizeof(T)} - 1;
+  prefetch(row, 0, last);
+  prefetch(row, last, 1);
 }
 
 // Reads by vectors of `tag`; those of several lanes need that many consecutive columns. The last vector of a
@@ -71,7 +70,8 @@ HWY_INLINE bool read_by(D tag, const Grid grid, KeyOf<T>* keys, int64_t pitch) {
   auto nans = hn::Zero(tag);
   for (int64_t i = 0; i < grid.rows; ++i) {
     const T* row = static_cast<const T*>(grid.data) + (grid.offset + i * grid.row_stride);
-    if (kStep > 1 && i + kRowsAhead < grid.rows) prefetch(row + kRowsAhead * grid.row_stride, grid.columns);
+    if (kStep > 1 && i + kRowsAhead < grid.rows)
+      prefetch_row(row + kRowsAhead * grid.row_stride, grid.columns);
     KeyOf<T>* to = keys + i * pitch;
     for (int64_t j = 0; j < last; j += kStep) hn::StoreU(load_keys(tag, row + j * stride, nans), tag, to + j);
     hn::StoreU(load_keys(tag, row + last * stride, nans), tag, to + last);

@@ -60,6 +60,12 @@ struct Group {
     return {scratch.take<Key>((slices.count == 1 ? 1 : round_up(slices.count, 4)) * pitch), pitch};
   }
 
+  // To keys[element * slices.count + slice]. Returns whether there is a NaN.
+  bool read_interleaved(Interval elements, Key* keys) const {
+    return slices.count == 1 ? reader.read_by_slice(slices, elements, keys, elements.count)
+                             : reader.read_by_element(slices, elements, keys, slices.count);
+  }
+
   // Returns whether there is a NaN.
   bool read(Interval elements, Rows rows) const {
     if (slices.count == 1) return reader.read_by_slice(slices, elements, rows.keys, rows.pitch);
@@ -70,7 +76,7 @@ struct Group {
     bool has_nan = false;
     for (int64_t done = 0; done < elements.count; done += strip_length) {
       const int64_t count = std::min(strip_length, elements.count - done);
-      has_nan |= reader.read_by_element(slices, {elements.first + done, count}, strip, slices.count);
+      has_nan |= read_interleaved({elements.first + done, count}, strip);
       kernels.transpose(strip, slices.count, count, slices.count, rows.keys + done, rows.pitch);
     }
     return has_nan;

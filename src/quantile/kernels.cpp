@@ -8,12 +8,19 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "quantile/bins-inl.h"
 #include "quantile/convert-inl.h"
 #include "quantile/network-inl.h"
 #include "quantile/select-inl.h"
 #include "quantile/sift-inl.h"
 
 namespace sheaf::quantiles::HWY_NAMESPACE {
+
+template <class Key>
+constexpr decltype(Kernels<Key>::count_bins) bin_counter() {
+  if constexpr (WideKey<Key>) return count_bins<Key>;
+  return nullptr;
+}
 
 template <class... Key>
 constexpr std::tuple kTables = {Kernels<Key>{.lanes = kLanes<Key>,
@@ -25,7 +32,9 @@ constexpr std::tuple kTables = {Kernels<Key>{.lanes = kLanes<Key>,
                                              .pick_by_network = pick_by_network<Key>,
                                              .select = select<Key>,
                                              .partition = partition<Key>,
-                                             .sift = sift<Key>}...};
+                                             .sift = sift<Key>,
+                                             .count_bins = bin_counter<Key>(),
+                                             .find_bins = find_bins}...};
 
 const auto* tables() { return &kTables<int32_t, int64_t, double>; }
 

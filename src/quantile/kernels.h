@@ -107,6 +107,41 @@ struct Sifting {
   Lookahead& upcoming;
 };
 
+// Slices that lie side by side are read in groups, to use their cache lines whole.
+constexpr int64_t kMostGroupSlices = 32;
+
+// Twice as many 32-bit keys fit a vector, and they gain nothing from bins.
+template <class Key>
+concept WideKey = sizeof(Key) == 8;
+
+// A bin is a byte. Those of numbers come first.
+constexpr int kBinCount = 256;
+constexpr uint8_t kHighestBin = 253;
+constexpr uint8_t kEmptyBin = 254;
+constexpr uint8_t kNanBin = 255;
+
+// The keys of a group's slices take turns, so key i reads its slice's entry in column i % period of a table.
+// The period is at least the widest vector, and a table repeats for that much after it.
+constexpr int64_t kWidestVectorBytes = 64;
+constexpr int64_t kMostColumns = 2 * kWidestVectorBytes + kMostGroupSlices;
+
+// A key falls into the bin (key - origin) * scale, clamped.
+struct Binning {
+  int64_t period;
+  double origins[kMostColumns], scales[kMostColumns];
+  int32_t first_counters[kMostColumns];  // multiples of kBinCount
+};
+
+struct SoughtBins {
+  // The bins from first to first + span.
+  struct Range {
+    uint8_t firsts[kMostColumns], spans[kMostColumns];
+  };
+
+  int64_t period, count;
+  Range ranges[kMostSiftedQ];
+};
+
 template <class Key>
 struct Kernels {
   int64_t lanes;
@@ -128,6 +163,11 @@ struct Kernels {
   // Adds to up_to[i] the keys up to cuts[i].bound. Moves to the front, and counts, the keys that have an odd
   // number of edges at or above them.
   int64_t (*sift)(const Sifting<Key>& sifting, int64_t* up_to);
+  // Writes each key's bin, and counts it. It may read up to kKeyPadding keys more. Null for 32-bit keys.
+  void (*count_bins)(const Binning& binning, std::span<const Key> keys, uint8_t* bins, int32_t* counters,
+                     Lookahead& upcoming);
+  // Lists and counts the places of the sought bins. Both arrays need kWidestVectorBytes entries to spare.
+  int64_t (*find_bins)(const SoughtBins& sought, std::span<const uint8_t> bins, int32_t* found);
 };
 
 template <class Key>

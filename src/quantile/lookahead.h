@@ -4,6 +4,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "simd/prefetch.h"
+
 namespace sheaf::quantiles {
 
 // Fetches the input that comes next into the cache, a little at a time, while a kernel computes.
@@ -20,15 +22,13 @@ class Lookahead {
   }
 
   [[gnu::always_inline]] void fetch(int64_t bytes) {
-    constexpr int64_t kLine = 64;
     while (bytes > 0 && rows_ > 0) {
       const int64_t count = std::min(bytes, row_bytes_ - column_);
-      const std::byte* from = first_ + (row_ + column_);
-      for (int64_t i = 0; i < count; i += kLine) __builtin_prefetch(from + i, 0, 2);
+      prefetch<Cache::kL2>(first_, row_ + column_, count);
       bytes -= count;
       column_ += count;
       if (column_ < row_bytes_) return;
-      __builtin_prefetch(from + count - 1, 0, 2);  // a row need not begin with a line
+      prefetch<Cache::kL2>(first_, row_ + column_ - 1, 1);  // a row need not begin with a line
       row_ += stride_;
       column_ = 0;
       --rows_;

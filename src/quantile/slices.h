@@ -45,6 +45,7 @@ struct Slices {
 
   int64_t count() const { return kept.count(); }
   int64_t length() const { return within.count(); }
+  int64_t origin_of(int64_t slice) const { return origin[kInput] + kept.locate(slice).offsets[kInput]; }
   // Whether neighbours in memory belong to neighbouring slices, as along a leading axis.
   bool side_by_side() const;
 
@@ -55,6 +56,27 @@ struct Slices {
   BatchIndex<2> kept;               // from slice to slice, in the input and the output
   BatchIndex<1> within;             // from element to element
   BatchIndex<2>::Offsets origin{};  // of the first slice's first element, and of its results
+};
+
+// From the start of a slice to its elements, asked for in ascending order.
+class ElementOffsets {
+ public:
+  explicit ElementOffsets(const Slices& slices) : within_(slices.within), step_(within_.steps()[0]) {}
+
+  int64_t operator()(int64_t element) {
+    if (element >= run_.end()) {
+      const auto position = within_.locate(element);
+      run_ = {element, position.run};
+      run_offset_ = position.offsets[0];
+    }
+    return run_offset_ + (element - run_.first) * step_;
+  }
+
+ private:
+  const BatchIndex<1>& within_;
+  int64_t step_;
+  Interval run_ = {0, 0};
+  int64_t run_offset_ = 0;
 };
 
 // Reads parts of slices as keys. Each function returns whether it met a NaN.
@@ -85,14 +107,11 @@ class KeyReader {
   // One element at random from each of as many equal stretches as `sample` has room for.
   bool read_sample(int64_t slice, Interval elements, Random random, std::span<Key> sample) const {
     constexpr int64_t kBatch = 256;
-    const int64_t origin =
-        slices_.origin[Slices::kInput] + slices_.kept.locate(slice).offsets[Slices::kInput];
+    const int64_t origin = slices_.origin_of(slice);
     const int64_t size = std::ssize(sample);
     const int64_t stretch = elements.count / size;
     const int64_t spare = elements.count % size;
-    const int64_t step = slices_.within.steps()[0];
-    Interval run = {0, 0};
-    int64_t run_offset = 0;
+    ElementOffsets offset_of(slices_);
     int64_t start = elements.first;
     int64_t carry = 0;  // spreads the spare elements evenly, as in Bresenham's line
     bool has_nan = false;
@@ -103,14 +122,8 @@ class KeyReader {
         carry += spare;
         const int64_t extra = carry >= size ? 1 : 0;
         carry -= extra * size;
-        const int64_t element = start + random.below(stretch + extra);
+        offset = origin + offset_of(start + random.below(stretch + extra));
         start += stretch + extra;
-        if (element >= run.end()) {
-          const auto position = slices_.within.locate(element);
-          run = {element, position.run};
-          run_offset = origin + position.offsets[0];
-        }
-        offset = run_offset + (element - run.first) * step;
       }
       has_nan |= codec_.gather(slices_.x.data(), batch, &sample[done]);
     }

@@ -23,7 +23,7 @@ using namespace sheaf::test;
 
 constexpr int64_t kElements = 1 << 21;
 
-// F32 slices: the rows of a matrix, or its columns.
+// Slices: the rows of a matrix, or its columns.
 struct Case {
   int64_t length;
   int64_t q_count = 1;
@@ -38,25 +38,28 @@ struct Case {
   }
 };
 
+template <class T>
 struct Work {
+  static constexpr sheaf_dtype kDtype = sizeof(T) == 4 ? SHEAF_F32 : SHEAF_F64;
+
   explicit Work(const Case& job)
       : job(job),
         context(job.threads),
-        x(SHEAF_F32, job.axis == 1 ? Shape{job.count(), job.length} : Shape{job.length, job.count()}),
-        out(SHEAF_F32, {job.q_count, job.count()}) {
+        x(kDtype, job.axis == 1 ? Shape{job.count(), job.length} : Shape{job.length, job.count()}),
+        out(kDtype, {job.q_count, job.count()}) {
     std::mt19937_64 engine(1);
     std::uniform_real_distribution<double> random;
     for (int64_t slice = 0; slice < job.count(); ++slice) {
       for (int64_t i = 0; i < job.length; ++i)
-        at(slice, i) = static_cast<float>(job.pattern.at(i, job.length, random(engine)));
+        at(slice, i) = static_cast<T>(job.pattern.at(i, job.length, random(engine)));
     }
     for (int64_t i = 1; i <= job.q_count; ++i) q.push_back(ratio(i, job.q_count + 1));
   }
 
-  float& at(int64_t slice, int64_t i) const {
-    return x.data<float>()[job.axis == 1 ? slice * job.length + i : i * job.count() + slice];
+  T& at(int64_t slice, int64_t i) const {
+    return x.data<T>()[job.axis == 1 ? slice * job.length + i : i * job.count() + slice];
   }
-  float& result(int64_t index, int64_t slice) const { return out.data<float>()[index * job.count() + slice]; }
+  T& result(int64_t index, int64_t slice) const { return out.data<T>()[index * job.count() + slice]; }
 
   void run() const {
     ok(sheaf_quantile_into(context, x, q.data(), job.q_count, &job.axis, 1, job.method,
@@ -69,23 +72,25 @@ struct Work {
   std::vector<double> q;
 };
 
-template <class Run>
-void time(benchmark::State& state, const Work& work, const Run& run) {
+template <class T, class Run>
+void time(benchmark::State& state, const Work<T>& work, const Run& run) {
   while (state.KeepRunning()) run();
   state.SetItemsProcessed(state.iterations() * work.x.size());
 }
 
+template <class T>
 void time_sheaf(benchmark::State& state, const Case& job) {
-  const Work work(job);
+  const Work<T> work(job);
   time(state, work, [&] { work.run(); });
 }
 
 // The peers copy each slice and look up one element for each q, without interpolating.
+template <class T>
 void time_peer(benchmark::State& state, const Case& job, bool sorts) {
-  const Work work(job);
+  const Work<T> work(job);
   const auto slices = [&](const tbb::blocked_range<int64_t>& range) {
     thread_local const hwy::Sorter sorter;
-    thread_local std::vector<float> copy;
+    thread_local std::vector<T> copy;
     copy.resize(job.length);
     for (int64_t slice = range.begin(); slice < range.end(); ++slice) {
       for (int64_t i = 0; i < job.length; ++i) copy[i] = work.at(slice, i);
@@ -121,7 +126,7 @@ int64_t peak_memory_bytes() {
 // growth of the process's peak memory as a share of the input, so it shows only in the first of these that
 // runs.
 void time_huge(benchmark::State& state, const Case& job) {
-  const Work work(job);
+  const Work<float> work(job);
   const int64_t peak_before = peak_memory_bytes();
   time(state, work, [&] { work.run(); });
   state.counters["scratch"] = ratio(peak_memory_bytes() - peak_before, job.length * int64_t{sizeof(float)});
@@ -134,7 +139,7 @@ void time_huge(benchmark::State& state, const Case& job) {
   state.counters["bandwidth"] = summing / best_seconds([&] { work.run(); });
 }
 
-void sort_pairs(const Work& work, const float* weights, int64_t slice) {
+void sort_pairs(const Work<float>& work, const float* weights, int64_t slice) {
   thread_local std::vector<std::pair<float, float>> pairs;
   pairs.resize(work.job.length);
   double total = 0;
@@ -152,7 +157,7 @@ void sort_pairs(const Work& work, const float* weights, int64_t slice) {
 }
 
 void time_weighted(benchmark::State& state, const Case& job, bool sorts) {
-  const Work work(job);
+  const Work<float> work(job);
   const TensorHandle weights(SHEAF_F32, work.x.shape());
   std::reverse_copy(work.x.data<float>(), work.x.data<float>() + work.x.size(), weights.data<float>());
   time(state, work, [&] {
@@ -184,10 +189,11 @@ benchmark::internal::Benchmark* add(const std::string& name, const Arguments&...
       ->Unit(benchmark::kMillisecond);
 }
 
+template <class T = float>
 void add_with_peers(const std::string& name, const Case& job) {
-  add(name + "/sheaf", time_sheaf, job);
-  add(name + "/nth_element", time_peer, job, false);
-  add(name + "/vqsort", time_peer, job, true);
+  add(name + "/sheaf", time_sheaf<T>, job);
+  add(name + "/nth_element", time_peer<T>, job, false);
+  add(name + "/vqsort", time_peer<T>, job, true);
 }
 
 bool add_all() {
@@ -204,15 +210,17 @@ bool add_all() {
   for (const int64_t length : {9, 100, 1000, 10'000, 100'000}) {
     for (const Case& job : {Case{length, 5}, Case{length, 5, 0}, Case{length, 99}})
       add_with_peers("several/" + job.name(), job);
+    for (const Case& job : {Case{length, 5}, Case{length, 5, 0}})
+      add_with_peers<double>("doubles/" + job.name(), job);
   }
   for (const int64_t length : {100, 4000, 1 << 21}) {
     for (const Pattern& pattern : patterns()) {
       const Case job = {.length = length, .q_count = 3, .pattern = pattern};
-      add("patterns/" + job.name() + '/' + pattern.name, time_sheaf, job);
+      add("patterns/" + job.name() + '/' + pattern.name, time_sheaf<float>, job);
     }
     for (sheaf_method method = SHEAF_METHOD_INVERTED_CDF; method <= SHEAF_METHOD_MIDPOINT; ++method) {
       const Case job = {.length = length, .q_count = 3, .method = method};
-      add("methods/" + job.name() + '/' + std::to_string(method), time_sheaf, job);
+      add("methods/" + job.name() + '/' + std::to_string(method), time_sheaf<float>, job);
     }
   }
   for (const int64_t length : {1000, 100'000, 1 << 21}) {

@@ -29,9 +29,9 @@ double as_double(T element) {
 class Data {
  public:
   // Takes the patterns in turn, spread over the dtype's range; a float's includes both infinities.
-  Data(sheaf_dtype dtype, int64_t count, int64_t length, std::mt19937_64& engine)
+  Data(sheaf_dtype dtype, int64_t count, int64_t length, std::mt19937_64& engine,
+       const std::vector<Pattern>& all = patterns())
       : dtype_(dtype), length_(length) {
-    const auto all = patterns();
     const size_t first = engine();
     for (int64_t slice = 0; slice < count; ++slice) {
       for (const double unit : all[(first + slice) % all.size()].values(length, engine)) append(unit);
@@ -39,6 +39,7 @@ class Data {
   }
 
   int64_t count() const { return std::ssize(values_) / length_; }
+  int64_t length() const { return length_; }
   Doubles slice(int64_t index) const {
     return {&values_[index * length_], &values_[index * length_] + length_};
   }
@@ -135,17 +136,16 @@ Doubles draw_q(int64_t count, std::mt19937_64& engine) {
 
 // In rows, in columns, and backwards with gaps: picked elements are those of a sort, and interpolated results
 // lie between them, the same in every layout.
-void check_against_a_sort(sheaf_dtype dtype, int64_t count, int64_t length, int64_t q_count,
-                          std::mt19937_64& engine) {
-  const Data data(dtype, count, length, engine);
-  const Doubles q = draw_q(q_count, engine);
+void check_against_a_sort(const Data& data, const Doubles& q, std::mt19937_64& engine) {
+  const int64_t count = data.count();
+  const int64_t length = data.length();
   const bool skip_nan = engine() % 4 != 0;
   const Doubles lower = by_sorting(data, q, SHEAF_METHOD_LOWER, skip_nan);
   const Doubles higher = by_sorting(data, q, SHEAF_METHOD_HIGHER, skip_nan);
   Doubles linear;
   std::vector<std::byte> storage;
   for (const Shape& strides : {Shape{length, 1}, Shape{1, count}, Shape{-2 * length - 1, -2}}) {
-    CAPTURE(dtype, count, length, q, skip_nan, strides);
+    CAPTURE(count, length, q, skip_nan, strides);
     const TensorHandle x = data.view(strides, storage);
     if (linear.empty()) linear = quantiles(x, q, {1}, SHEAF_METHOD_LINEAR, skip_nan, 1);
     for_each_simd_target([&] {
@@ -160,6 +160,23 @@ void check_against_a_sort(sheaf_dtype dtype, int64_t count, int64_t length, int6
     clamped[i] = undefined ? NAN : std::fmin(std::fmax(linear[i], lower[i]), higher[i]);
   }
   REQUIRE(first_difference(linear, clamped) == -1);
+}
+
+void check_against_a_sort(sheaf_dtype dtype, int64_t count, int64_t length, int64_t q_count,
+                          std::mt19937_64& engine) {
+  CAPTURE(dtype);
+  const Data data(dtype, count, length, engine);
+  check_against_a_sort(data, draw_q(q_count, engine), engine);
+}
+
+// Those that spread over many bins. One slice that does not would send its whole group another way.
+std::vector<Pattern> spread_patterns() {
+  std::vector<Pattern> all = patterns();
+  std::erase_if(all, [](const Pattern& pattern) {
+    return pattern.name == "constant" || pattern.name == "two_valued" || pattern.name == "ties" ||
+           pattern.name == "periodic" || pattern.name == "mostly_nan";
+  });
+  return all;
 }
 
 constexpr sheaf_dtype kOneDtypeForEachKey[] = {SHEAF_F32, SHEAF_F64, SHEAF_I64};
@@ -196,27 +213,42 @@ TEST_CASE("many q, and slices that threads share, agree with a sort") {
   }
 }
 
+TEST_CASE("wide keys agree with a sort by bins, in groups of any width") {
+  std::mt19937_64 engine(7);
+  for (const sheaf_dtype dtype : {SHEAF_F64, SHEAF_I64, SHEAF_U64}) {
+    CAPTURE(dtype);
+    // Bins cannot reach the infinities at the ends of the floats.
+    const Doubles q = dtype == SHEAF_F64 ? Doubles{0.7, 0.3, 0.5, 0.5, 0.5004}
+                                         : Doubles{1, 0, 0.2, 0.4, 0.41, 0.6, 0.8, 0.999};
+    for (const int64_t count : {1, 2, 3, 7, 16, 31, 45}) {
+      check_against_a_sort(Data(dtype, count, 2400 + 13 * count, engine, spread_patterns()), q, engine);
+    }
+    check_against_a_sort(Data(dtype, 3, 50001, engine, spread_patterns()), q, engine);
+  }
+}
+
 TEST_CASE("a slice whose sample is drawn in parts agrees with a sort") {
   std::mt19937_64 engine(6);
   check_against_a_sort(SHEAF_F32, 1, 1'100'003, 8, engine);
 }
 
-TEST_CASE("several axes give the quantiles of their flattened slices") {
+TEMPLATE_TEST_CASE("several axes give the quantiles of their flattened slices", "", float, double) {
   std::mt19937_64 engine(4);
   for (const int64_t inner : {3, 40, 9000}) {
     constexpr int64_t kOuter = 5, kRows = 3, kColumns = 4;
-    const Data data(SHEAF_F32, kRows * kColumns, kOuter * inner, engine);
-    const Doubles q = {0.8, 0.3};
+    const Data data(SHEAF_F32, kRows * kColumns, kOuter * inner, engine,
+                    sizeof(TestType) == 4 ? patterns() : spread_patterns());
+    const Doubles q = {0.7, 0.3};
     const Doubles expected = by_sorting(data, q, SHEAF_METHOD_LOWER, true);
     // [outer, row, inner, column]: neither the reduced nor the kept axes merge.
-    std::vector<float> values;
+    std::vector<TestType> values;
     std::vector<Doubles> slices;
     for (int64_t slice = 0; slice < data.count(); ++slice) slices.push_back(data.slice(slice));
     for (int64_t i = 0; i < kOuter * kRows * inner * kColumns; ++i) {
       const int64_t row = i / (kColumns * inner) % kRows;
       const int64_t outer = i / (kColumns * inner * kRows);
       values.push_back(
-          static_cast<float>(slices[row * kColumns + i % kColumns][outer * inner + i / kColumns % inner]));
+          static_cast<TestType>(slices[row * kColumns + i % kColumns][outer * inner + i / kColumns % inner]));
     }
     const TensorHandle x({kOuter, kRows, inner, kColumns}, values);
     CAPTURE(inner);

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "quantile/by_bins.h"
 #include "quantile/kernels.h"
 #include "quantile/sieve.h"
 #include "quantile/slices.h"
@@ -42,13 +43,13 @@ Doubles sorted(Doubles keys) {
 }
 
 // The positions that an attempt samples in a slice of this length.
-Doubles sampled_positions(int64_t length, int64_t q_count, int attempt) {
+Doubles sampled_positions(int64_t length, int64_t size, int attempt) {
   Doubles positions(length);
   std::iota(positions.begin(), positions.end(), 0);
   const int64_t shape[] = {length};
   const Tensor x(positions.data(), SHEAF_F64, Extents(shape), nullptr, Tensor::Access::kRead);
   const Slices slices(x, AxisSet(1), Extents({}, {0}), Slices::Order::kOfMemory);
-  Doubles sample(sample_size(length, q_count));
+  Doubles sample(size);
   KeyReader<double>(slices).read_sample(0, {0, length}, Random(attempt), sample);
   return sample;
 }
@@ -85,7 +86,7 @@ TEST_CASE("selection without an allowance of partitions sorts, in n log n") {
 TEST_CASE("a sieve catches its ranks and keeps little, in any order") {
   constexpr int64_t kCount = 1 << 20;
   const Doubles q = {0.001, 0.5, 0.9};
-  const Doubles positions = sampled_positions(kCount, std::ssize(q), 0);
+  const Doubles positions = sampled_positions(kCount, sample_size(kCount, std::ssize(q)), 0);
   auto patterns = test::patterns();
   patterns.push_back({"period of the sampling", [](int64_t i, int64_t n, double) {
                         static const int64_t stride = n / sample_size(n, 3);
@@ -132,7 +133,7 @@ TEST_CASE("samples that mislead cost only time") {
   const bool spread = GENERATE(false, true);
   Doubles x = keys_of(test::patterns()[0], kCount);
   for (int attempt = 0; attempt < kSieveAttempts; ++attempt) {
-    for (const double at : sampled_positions(kCount, 1, attempt)) {
+    for (const double at : sampled_positions(kCount, sample_size(kCount, 1), attempt)) {
       x[static_cast<size_t>(at)] = spread ? 1000 * (at - kCount / 2.0) : -at;
     }
     const double q = 0.5;
@@ -142,6 +143,21 @@ TEST_CASE("samples that mislead cost only time") {
     CAPTURE(spread, attempt);
     CHECK(out.values<double>()[0] == sorted(x)[kCount / 2]);
   }
+}
+
+TEST_CASE("a sample that hides crowded bins costs only time") {
+  constexpr int64_t kCount = 20'001;
+  // The other keys share one bin: among the sample's, or beyond them.
+  const double offset = GENERATE(5000.0, -1e9, 1e9);
+  Doubles x = keys_of(test::patterns()[0], kCount);
+  for (double& key : x) key += offset;
+  for (const double at : sampled_positions(kCount, kBinSample, 0)) x[static_cast<size_t>(at)] = at;
+  const Doubles q = {0.25, 0.5, 0.75};
+  test::TensorHandle out;
+  test::ok(sheaf_quantile(nullptr, test::TensorHandle(test::Shape{kCount}, x), q.data(), 3, nullptr,
+                          SHEAF_ALL_AXES, SHEAF_METHOD_LINEAR, 0, out.out()));
+  x = sorted(x);
+  CHECK(out.values<double>() == Doubles{x[5000], x[10000], x[15000]});
 }
 
 }  // namespace
