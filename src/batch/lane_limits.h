@@ -23,8 +23,8 @@ struct LaneLimit {
 };
 
 constexpr LaneLimit kQrLanes = {60 * 60, 52 * 52};
-constexpr LaneLimit kPivotedQrLanes = {64 * 64, 48 * 48};
-constexpr LaneLimit kDetLanes = {40 * 40, 40 * 40};
+constexpr LaneLimit kPivotedQrLanes = {60 * 60, 44 * 44};
+constexpr LaneLimit kDetLanes = {40 * 40, 40 * 40};  // not a tie: the lanes have room for 40 doublings
 constexpr LaneLimit kSvdLanes = {44 * 44, 32 * 32};
 constexpr LaneLimit kSvdValuesLanes = {80 * 80, 64 * 64};
 

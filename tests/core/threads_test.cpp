@@ -66,10 +66,9 @@ TEST_CASE("a task's exception reaches the caller after all tasks have ended") {
 }
 
 TEST_CASE("every path reports its start on the calling thread, and can be cancelled there") {
-  const sheaf_dtype dtype = GENERATE(SHEAF_F32, SHEAF_F64);
   for (const Job& job : jobs_on_every_path()) {
     INFO(job.name());
-    const TensorHandle input = positive_tensor(dtype, job.shape);
+    const TensorHandle input = positive_tensor(job.dtype, job.shape);
     const ContextHandle context(0, job.lapack_threshold);
     const std::thread::id caller = std::this_thread::get_id();
     int starts = 0;

@@ -29,7 +29,7 @@ class Workload {
  public:
   explicit Workload(double scale = 1) {
     for (const Job& job : jobs_) {
-      inputs_.push_back(positive_tensor(SHEAF_F32, job.shape, scale));
+      inputs_.push_back(positive_tensor(job.dtype, job.shape, scale));
       expected_.push_back(run(inputs_.size() - 1));
     }
   }

@@ -118,6 +118,7 @@ struct Job {
   const Operation& operation;
   Shape shape;
   int64_t lapack_threshold = -1;
+  sheaf_dtype dtype = SHEAF_F32;  // for a test that takes only one
 
   std::string name() const {
     std::string text = operation.name;
@@ -141,6 +142,7 @@ inline std::vector<Job> jobs_on_every_path() {
   }
   jobs.push_back({kQr, {20000, 6}});
   jobs.push_back({kSvd, {6, 20000}});
+  jobs.push_back({kLastAxisQuantile, {1, 200000}, -1, SHEAF_F64});  // threads share its bins
   return jobs;
 }
 
