@@ -46,7 +46,7 @@ void factor_strip(const Matrix<T>& a, int64_t* pivots) {
 }  // namespace
 
 template <class T>
-int lu_pivots(const Input<T>& a, T factor, T* diagonal, int threads) {
+int lu_pivots(const Input<T>& a, T factor, T* diagonal, int threads, InspectFactors<T> inspect) {
   const int64_t n = a.rows;
   const bool is_uncut = n * n * int64_t{sizeof(T)} <= kLargestUncutBytes;
   Scratch scratch;
@@ -72,6 +72,7 @@ int lu_pivots(const Input<T>& a, T factor, T* diagonal, int threads) {
           sign *= pivots[top + j] == j ? 1 : -1;
         }
       });
+  for (int64_t strip = 0; strip < strips.count(); ++strip) inspect(strips[strip], strips.first_column(strip));
   return sign;
 }
 

@@ -24,7 +24,7 @@ void run(const DetJob<ScalarOf<V>>& job) {
 
 template <class T, int kOrder = kLargestOrder>
 Kernel<DetJob<T>> det_by_fixed_lane(int64_t order) {
-  if constexpr (kHasFixedOrders && kOrder >= 2) {
+  if constexpr (kHasFixedOrders && HWY_NATIVE_FMA && kOrder >= 2) {
     using V = Pack<T>;
     if (order != kOrder) return det_by_fixed_lane<T, kOrder - 1>(order);
     return {run<V, kOrder>, {0.4 * kOrder * kOrder * (kOrder + 2) / kLanes<V>, kLanes<V>}};

@@ -1,4 +1,5 @@
 // Determinants one matrix at a time: by the blocked kernel, or by LAPACK when the context says so.
+#include <algorithm>
 #include <cmath>
 
 #include "blocked/copy.h"
@@ -24,16 +25,17 @@ double lu_nanoseconds(int64_t order) {
 }
 
 template <class T>
-int lapack_pivots(const Input<T>& a, T factor, T* diagonal, int /*threads*/) {
+int lapack_pivots(const Input<T>& a, T factor, T* diagonal, int /*threads*/, InspectFactors<T> inspect) {
   Scratch scratch;
   const Matrix<T> lu = column_major(scratch.take<T>(a.rows * a.rows), a.rows, a.rows);
   copy(a, factor, lu);
   const int sign = lapack::Routines<T>::getrf2(a.rows, lu.data);
   for (int64_t j = 0; j < a.rows; ++j) diagonal[j] = lu(j, j);
+  inspect(lu, 0);
   return sign;
 }
 
-template <class T, int (*kFindPivots)(const Input<T>&, T, T*, int)>
+template <class T, int (*kFindPivots)(const Input<T>&, T, T*, int, InspectFactors<T>)>
 void run(const DetJob<T>& job) {
   const int64_t n = job.a.rows;
   const int threads = threads_for(lu_nanoseconds<T>(n), job.threads);
@@ -46,13 +48,18 @@ void run(const DetJob<T>& job) {
       continue;
     }
     const auto scale = scalar::lifted(unit);
-    const int sign = kFindPivots(job.a[i], scale.down, diagonal, threads);
+    scalar::LeastFactors<T> factors;
+    const auto is_tiny = [tiny = scalar::tiny_pivot(unit)](T pivot) { return std::abs(pivot) < tiny; };
+    const auto measure = [&](const Input<T>& columns, int64_t first) {
+      if (std::any_of(diagonal, diagonal + n, is_tiny)) factors.include(columns, first);
+    };
+    const int sign = kFindPivots(job.a[i], scale.down, diagonal, threads, measure);
     scalar::PivotProduct<T> product(n, scale);
     product.negate_if(sign < 0);
     for (int64_t j = 0; j < n; ++j) product.multiply(diagonal[j]);
     // Partial pivoting can double the entries at every step.
     const bool has_overflowed = largest_power(diagonal, n) >= scalar::kPivotLimit<T>;
-    if (has_overflowed ||
+    if (has_overflowed || factors.are_tiny(unit) ||
         (product.is_suspect(unit) &&
          scalar::has_tiny_entries(scalar::scan<scalar::LeastPower>(job.a[i].data, n * n), unit))) {
       det_in_wide_range(job, i);

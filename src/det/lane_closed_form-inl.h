@@ -12,7 +12,8 @@
 
 #include <algorithm>
 
-#include "det/lane_kernel-inl.h"
+#include "det/lane_elimination-inl.h"
+#include "det/lane_results-inl.h"
 #include "simd/prefetch.h"
 #include "simd/squad-inl.h"
 
@@ -47,7 +48,8 @@ HWY_NOINLINE void reload_and_redo(const DetJob<ScalarOf<V>>& job, int64_t index,
   V entries[kOrder * kOrder];
   Matrix<V> a = column_major(entries, kOrder, kOrder);
   load_tile(job.a, index, a);
-  redo_untrusted(job, index, tiny, scan<LeastPower>(a), Scale<V>(scan<LargestPower>(a)));
+  redo_in_wide_range<V>(job, index,
+                        tiny && has_tiny_entries(scan<LeastPower>(a), Scale<V>(scan<LargestPower>(a))));
 }
 
 // The determinants of one tile, in two stages.
@@ -94,6 +96,8 @@ HWY_INLINE void closed_form_tiles(const DetJob<ScalarOf<V>>& shared_job) {
   using Stages = ClosedFormTile<V, kOrder>;
   // A large batch waits for memory. Over a squad, this is twice its latency times one core's bandwidth.
   constexpr int64_t kAheadBytes = 2048;
+  constexpr int64_t kResultsAheadBytes = kAheadBytes / 4;  // they are a quarter of the input, or less
+  constexpr int kLargeOperands = 1;
   auto job = shared_job;  // a copy that no store can alias
   // Each stage fetches half of a tile, so that memory never idles. Gaps of up to three matrices come along.
   const auto fetch_half = [&](int64_t index, int half) SHEAF_INLINE_LAMBDA {
@@ -105,14 +109,14 @@ HWY_INLINE void closed_form_tiles(const DetJob<ScalarOf<V>>& shared_job) {
     job.a.step == kEntries ? fetch(kEntries) : fetch(std::clamp<int64_t>(job.a.step, 0, 4 * kEntries));
   };
   Stages tiles[kSquadTiles];
-  for (Squad<V, 1, Stages, kSquadTiles> squad(tiles, job.count); squad.advance();) {
+  for (Squad<V, kLargeOperands, Stages, kSquadTiles> squad(tiles, job.count); squad.advance();) {
     squad.each([&](Stages& tile, int64_t index) SHEAF_INLINE_LAMBDA {
       fetch_half(index, 0);
       tile.start(job, index);
     });
     squad.each([&](Stages& tile, int64_t index) SHEAF_INLINE_LAMBDA {
       fetch_half(index, 1);
-      if (job.det) prefetch(job.det.data + index * job.det.step, kAheadBytes / 4, 1);
+      if (job.det) prefetch(job.det.data + index * job.det.step, kResultsAheadBytes, 1);
       const MaskOf<V> tiny = tile.finish(job, index);
       if (any(tiny)) reload_and_redo<V, kOrder>(shared_job, index, tiny);
     });

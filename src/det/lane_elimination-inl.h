@@ -1,4 +1,7 @@
-// Gaussian elimination with partial pivoting and one matrix a lane. Only the pivots are kept.
+// Gaussian elimination with partial pivoting and one matrix a lane.
+//
+// A step moves the row u with the largest head to the top, and takes (a[i][0] / u[0]) u from each other row.
+// It leaves U, and the multipliers of L in the places that they had at that step.
 //
 // Each lane has its own pivot row. That row is gathered into registers, and the head row takes its place by
 // a masked exclusive or, which leaves the multiply-add units to the update.
@@ -86,14 +89,14 @@ class PivotRow {
   const V* rows_[kLanes<V>];
 };
 
-// It updates kGroup columns at a time.
+// The steps of one tile, each in groups of kGroup columns.
 template <IsPack V, Gather kGather, int kGroup>
 class Elimination {
   static_assert(Traits<V>::kWays == 1);
 
  public:
   // `is_pivot` is room for a mask for each row.
-  HWY_INLINE Elimination(Matrix<V> a, MaskOf<V>* is_pivot) : search_(a.rows), is_pivot_(is_pivot) {
+  HWY_INLINE Elimination(Matrix<V> a, MaskOf<V>* is_pivot) : is_pivot_(is_pivot) {
     search_.start(a.rows);
     SHEAF_FOR (int64_t i = 0; i < a.rows; ++i) search_.offer(a(i, 0).way[0]);
   }
@@ -125,7 +128,10 @@ class Elimination {
     V u_to_head[kColumns];
     pivot_row.gather(j, u);
     HWY_UNROLL(8)
-    for (int c = 0; c < kColumns; ++c) u_to_head[c] = bit_xor(u[c], a(0, j + c));
+    for (int c = 0; c < kColumns; ++c) {
+      u_to_head[c] = bit_xor(u[c], a(0, j + c));
+      a(0, j + c) = u[c];
+    }
     const V inverse = pivot_inverse(u[0]);
     if (kLeads) search_.start(a.rows - 1);
     SHEAF_FOR (int64_t i = 1; i < a.rows; ++i) {

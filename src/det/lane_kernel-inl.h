@@ -9,26 +9,23 @@
 #include "batch/lane_limits.h"
 #include "det/job.h"
 #include "det/lane_elimination-inl.h"
+#include "det/lane_results-inl.h"
 #include "simd/prefetch.h"
 #include "simd/tile-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sheaf::HWY_NAMESPACE {
 
-// Redoes the lanes that det/pivots-inl.h does not trust. Singular matrices come here too, so the test runs
-// across lanes.
+// Singular matrices are suspect too, so the tests run across lanes, and the cheaper one first.
 template <IsPack V>
 HWY_INLINE void redo_untrusted(const DetJob<ScalarOf<V>>& job, int64_t index, const MaskOf<V>& suspect,
-                               const V& least_power, const Scale<V>& unit) {
-  const MaskOf<V> untrusted = suspect && has_tiny_entries(least_power, unit);
-  if (any(untrusted)) for_each_lane(untrusted, [&](int lane) { det_in_wide_range(job, index + lane); });
-}
-
-template <IsPack V>
-HWY_INLINE void store_sign_and_log(const PivotProduct<V>& product, const DetJob<ScalarOf<V>>& job,
-                                   int64_t index) {
-  if (job.sign) store_scalars(product.sign(), job.sign, index);
-  if (job.logabsdet) store_scalars(product.logabsdet(), job.logabsdet, index);
+                               Matrix<V> lu, const Scale<V>& unit) {
+  const V least = scan<LeastPower, V>(job.a, index);
+  const MaskOf<V> chained = suspect && can_chain_to_underflow(least, unit, lu.rows);
+  LeastFactors<V> factors;
+  if (any(chained)) factors.include(lu, 0);
+  redo_in_wide_range<V>(job, index,
+                        (suspect && has_tiny_entries(least, unit)) || (chained && factors.are_tiny(unit)));
 }
 
 template <IsPack V, Gather kGather>
@@ -62,7 +59,7 @@ void det_tiles(const DetJob<ScalarOf<V>>& job) {
     if (job.flush_singular) product.flush_singular();
     if (job.det) store_scalars(product.det(), job.det, index);
     store_sign_and_log(product, job, index);
-    if (any(suspect)) redo_untrusted(job, index, suspect, scan<LeastPower, V>(job.a, index), unit);
+    if (any(suspect)) redo_untrusted(job, index, suspect, a, unit);
   }
 }
 

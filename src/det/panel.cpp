@@ -1,4 +1,5 @@
-// Each step of the elimination is one pass over the rows, which also finds the next pivot.
+// LU with partial pivoting of a panel of columns. Each step is one pass over the rows, which also finds the
+// next pivot.
 #include "det/panel.h"
 
 #include <algorithm>
@@ -47,7 +48,7 @@ HWY_INLINE int64_t eliminate_column(const Matrix<T>& panel, int64_t j, PanelRow<
   using Row = PanelRow<T>;
 
   u.multiply(Row::ones_after(j));
-  ColumnSearch<T> search(panel.rows);
+  ColumnSearch<T> search;
   search.start(panel.rows - j - 1);
   for (int64_t i = j + 1; i < panel.rows; ++i) {
     T* entries = panel.data + i * panel.row_stride;
@@ -65,7 +66,7 @@ void eliminate_panel(const Matrix<T>& matrix, int64_t first, int64_t* pivots) {
   using Row = PanelRow<T>;
   const Matrix<T> a = matrix;
   const Matrix<T> panel = column_range(a, first, first + kPanel);
-  ColumnSearch<T> search(a.rows);
+  ColumnSearch<T> search;
   search.start(a.rows);
   for (int64_t i = 0; i < a.rows; ++i) search.offer(Row::broadcast(panel(i, 0)));
   int64_t pivot = found_row<T>(search, a.rows);

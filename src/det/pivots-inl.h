@@ -2,10 +2,10 @@
 //
 // A kernel scales A by a power of two (`lifted`), eliminates, and feeds the pivots to a PivotProduct. The
 // scaling puts the largest entry near the top of the range, so elimination has at least the room below that
-// it has on A itself, unless A is huge. Badly scaled rows or columns can need more, and they show as both a
-// tiny pivot and tiny entries. So a result that `is_suspect`, of a matrix that `has_tiny_entries`, is redone
-// by det_in_wide_range. A tiny pivot alone is an ordinary singular matrix, and tiny entries alone are common
-// and harmless, as in a Gaussian kernel: both stay fast.
+// it has on A itself, unless A is huge. Badly scaled rows or columns can need more. They show as a tiny pivot
+// together with tiny entries, of A or of its factors, and det_in_wide_range redoes such a matrix. A tiny
+// pivot alone is an ordinary singular matrix, and tiny entries alone are common and harmless, as in a
+// Gaussian kernel: both stay fast.
 #if defined(SHEAF_DET_PIVOTS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef SHEAF_DET_PIVOTS_INL_H
 #undef SHEAF_DET_PIVOTS_INL_H
@@ -13,9 +13,11 @@
 #define SHEAF_DET_PIVOTS_INL_H
 #endif
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
+#include "core/matrix.h"
 #include "det/flush.h"
 #include "simd/scan-inl.h"
 
@@ -66,6 +68,46 @@ HWY_INLINE MaskOf<V> has_tiny_entries(const V& least_power, const Scale<V>& unit
   return least_power * unit.down < V(kTwoTo<V, Limits<V>::min_exponent / 4>);
 }
 
+// Whether `order` of its entries can multiply to less than kTinyPivot squared. If not, no scaling of its rows
+// and columns makes LeastFactors tiny.
+template <Number V>
+HWY_INLINE MaskOf<V> can_chain_to_underflow(const V& least_power, const Scale<V>& unit, int64_t order) {
+  const V exponent = exponent_of(leading_power(least_power * unit.down));
+  return exponent * V(static_cast<ScalarOf<V>>(order)) < V(Limits<V>::min_exponent + Limits<V>::digits);
+}
+
+// Below this, a pivot of the lifted matrix is tiny.
+template <Number V>
+HWY_INLINE V tiny_pivot(const Scale<V>& unit) {
+  return unit.up * lifted(unit).down * V(kTinyPivot<V>);
+}
+
+// The LeastPower of L and of U. Elimination multiplies only these, so they bound every product that it
+// formed, however long the chain of small entries that led to it.
+template <Number V>
+class LeastFactors {
+ public:
+  HWY_INLINE LeastFactors() : lower_(1), upper_(Limits<V>::infinity()) {}
+
+  // The columns of the lifted matrix's factors from `first` on.
+  template <class Entry>
+  HWY_INLINE void include(Matrix<Entry> lu, int64_t first) {
+    for (int64_t i = 0; i < lu.rows; ++i) {
+      const int64_t in_lower = std::clamp<int64_t>(i - first, 0, lu.columns);
+      for (int64_t j = 0; j < in_lower; ++j) lower_ = min(lower_, LeastPower::of(lu(i, j)));
+      for (int64_t j = in_lower; j < lu.columns; ++j) upper_ = min(upper_, LeastPower::of(lu(i, j)));
+    }
+  }
+
+  // Whether a product may have underflowed, or the multiplier that it became.
+  HWY_INLINE MaskOf<V> are_tiny(const Scale<V>& unit) const {
+    return lower_ * (upper_ / tiny_pivot(unit)) < V(kTinyPivot<V>);
+  }
+
+ private:
+  V lower_, upper_;
+};
+
 // The product is held as mantissa * 2^exponent, so it never leaves the range.
 template <Number V>
 class PivotProduct {
@@ -90,10 +132,9 @@ class PivotProduct {
   // For an exchange of rows.
   HWY_INLINE void negate_if(const MaskOf<V>& mask) { mantissa_ = bit_xor(mantissa_, keep_if(mask, V(-0.0))); }
 
-  // A pivot is tiny, or the lifted matrix is smaller than the one that `unit` measured.
+  // A pivot is tiny, or A was so large that lifting scaled it down.
   HWY_INLINE MaskOf<V> is_suspect(const Scale<V>& unit) const {
-    const V largest_entry = unit.up * lifted(unit).down;
-    return smallest_ + poison_ < largest_entry * V(kTinyPivot<V>) || unit.up + poison_ > V(kLiftedPower<V>);
+    return smallest_ + poison_ < tiny_pivot(unit) || unit.up + poison_ > V(kLiftedPower<V>);
   }
 
   // SHEAF_DET_FLUSH_SINGULAR. Call it after the last pivot, and after is_suspect.

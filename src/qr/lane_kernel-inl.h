@@ -11,6 +11,7 @@
 
 #include <algorithm>
 
+#include "batch/lane_limits.h"
 #include "qr/job.h"
 #include "qr/lane_reflectors-inl.h"
 #include "qr/signs-inl.h"
@@ -47,8 +48,11 @@ HWY_INLINE V factor_group(Reflectors<V> h, Matrix<V> x, int64_t j, V* diagonal, 
 // leaves the most room for small ones. Returns the LargestPower.
 template <IsPack V>
 HWY_INLINE V scale_uniformly(Matrix<V> a, V* up) {
+  // Entries below 4 and a reflector that doubles one stay in range, when squared and summed over a column.
+  constexpr int kSpareBits = 10;
+  static_assert(int64_t{8} * 8 * kLongestLaneSide < 1 << 2 * kSpareBits);
   const V largest = scan<LargestPower>(a);
-  const Scale<V> scale(largest * V(kTwoTo<V, 10 - Limits<V>::max_exponent / 2>));
+  const Scale<V> scale(largest * V(kTwoTo<V, kSpareBits - Limits<V>::max_exponent / 2>));
   multiply(a, scale.down);
   for (int64_t j = 0; j < a.columns; ++j) up[j] = scale.up;
   return largest;
@@ -133,7 +137,6 @@ class LaneQr {
 
   HWY_INLINE void load(const Job& job, int64_t index) { load_tile(job.a, index, a_.view()); }
 
-  // One group of columns.
   HWY_INLINE void factor(int64_t j) {
     work_on_columns<kOrder>(column_group<kGroup>(a_.view(), j), [&](Matrix<V> x) SHEAF_INLINE_LAMBDA {
       const V power = factor_group<kGroup>(reflectors(), x, j, vector(kDiagonal), vector(kUp));
@@ -141,14 +144,12 @@ class LaneQr {
     });
   }
 
-  // All the columns.
   HWY_INLINE void factor_with_pivots(const Job& job, int64_t index) {
     largest_ = scale_uniformly(a_.view(), vector(kUp));
     factor_pivoted(reflectors(), vector(kDiagonal), vector(kPerm));
     if (job.perm) store_permutation(vector(kPerm), poison(), job.perm, index);
   }
 
-  // One group of columns.
   HWY_INLINE void form_q(int64_t j) {
     work_on_columns<kOrder>(column_group<kGroup>(q_.view(), j), [&](Matrix<V> x) SHEAF_INLINE_LAMBDA {
       form_q_group<kGroup>(reflectors(), x, j, poison());
@@ -193,9 +194,10 @@ HWY_INLINE void qr_tiles(QrJob<ScalarOf<V>> job, LaneQr<V, kOrder> (&tiles)[kTil
   using Stages = LaneQr<V, kOrder>;
   constexpr bool kFixed = kOrder != kAnyOrder;
   constexpr int kGroup = Stages::kGroup;
+  constexpr int kOperands = 3;  // A, Q and R
   const int64_t columns = kFixed ? kOrder : job.a.columns;
   const int64_t q_columns = kFixed ? kOrder : job.q.columns;
-  for (Squad<V, 3, Stages, kTiles> squad(tiles, job.count); squad.advance();) {
+  for (Squad<V, kOperands, Stages, kTiles> squad(tiles, job.count); squad.advance();) {
     squad.each([&](Stages& tile, int64_t index) SHEAF_INLINE_LAMBDA { tile.load(job, index); });
     if (!kFixed && job.pivoted) {
       squad.each([&](Stages& tile, int64_t index)

@@ -111,7 +111,8 @@ SHEAF_INLINE_IF_FIXED void reflect_columns(Reflectors<V> h, int64_t first, int64
 }
 
 // reflect_columns for at most kColumns columns. Where groups are of one column, no neighbours fill the waits
-// of its dot product, so that is split. The remainder of wider groups is not, lest its bits depend on their width.
+// of its dot product, so that is split. The remainder of wider groups is not: its bits would then depend on
+// their width.
 template <int kStep, int kColumns, bool kSplit = kColumns == 1, IsPack V>
 HWY_INLINE void reflect_few(Reflectors<V> h, int64_t first, int64_t count, Matrix<V> x) {
   if (x.columns == kColumns) {

@@ -11,11 +11,17 @@
 #include <cmath>
 #include <mutex>
 
+#include "quantile/select_on_threads.h"
+
 namespace sheaf::quantiles {
 namespace {
 
 // A larger share of a slice in the wanted bins is quicker to handle by the other methods.
 constexpr int64_t kLeastKeysPerKept = 4;
+// Fewer say too little of the range.
+constexpr int64_t kLeastSampledNumbers = kBinSample / 4;
+// More keys of the sample in one bin are no accident, and a few such bins would keep too much.
+constexpr int64_t kMostSampledInBin = kBinSample / 12;
 // Sorted keys hit one counter again and again, so a few slices spread theirs over this many histograms.
 constexpr int64_t kLeastHistograms = 4;
 
@@ -34,7 +40,7 @@ class Bins {
   bool place() {
     std::atomic<bool> is_crowded = false;
     parallel_for(group_.threads, slices_, [&](int64_t i) {
-      if (!is_crowded && !place(i)) is_crowded = true;
+      if (!is_crowded && !place_slice(i)) is_crowded = true;
     });
     if (is_crowded) return false;
     for (int64_t column = 0, histogram = 0; column < columns(); ++column) {
@@ -57,7 +63,7 @@ class Bins {
     std::ranges::fill(sought_.ranges[0].spans, 0);
     std::fill(sought_.ranges + 1, sought_.ranges + group_.job.q_count(), sought_.ranges[0]);
     int64_t kept = 0;
-    for (int64_t i = 0; i < slices_; ++i) kept += choose(i);
+    for (int64_t i = 0; i < slices_; ++i) kept += seek_ranks(i);
     if (kept > group_.length() * slices_ / kLeastKeysPerKept) return false;
     Key* room = scratch.take<Key>(kept);
     for (int64_t i = 0; i < slices_; ++i) {
@@ -97,15 +103,14 @@ class Bins {
   }
 
   // The bins reach from three standard deviations below the first q to three above the last.
-  bool place(int64_t slice) {
+  bool place_slice(int64_t slice) {
     Key sample[kBinSample];
     const bool has_nan = group_.read_sample(slice, 0, sample);
     const int64_t numbers = kBinSample - (has_nan ? group_.kernels.screen(sample, kBinSample) : 0);
-    if (numbers < kBinSample / 4) return false;
+    if (numbers < kLeastSampledNumbers) return false;
     const auto rank_beyond = [&](double q, double deviations) {
       const auto n = static_cast<double>(numbers);
-      return std::clamp<int64_t>(std::llround(n * q + deviations * (std::sqrt(n * q * (1 - q)) + 1)), 0,
-                                 numbers - 1);
+      return std::clamp<int64_t>(std::llround(n * q + deviations * rank_deviation(n, q)), 0, numbers - 1);
     };
     const int64_t ranks[] = {rank_beyond(std::ranges::min(group_.job.q), -3),
                              rank_beyond(std::ranges::max(group_.job.q), 3)};
@@ -121,7 +126,7 @@ class Bins {
     for (const Key key : sample) {
       if (key < ends[0] || key > ends[1]) continue;
       const auto bin = static_cast<int64_t>((static_cast<double>(key) - origin) * scale);
-      if (++sampled[bin] > kBinSample / 12) return false;
+      if (++sampled[bin] > kMostSampledInBin) return false;
     }
     set_columns(binning_.origins, slice, origin - 1 / scale);
     set_columns(binning_.scales, slice, scale);
@@ -151,7 +156,7 @@ class Bins {
 
   // Seeks the bins of the slice's ranks. Consecutive ranks share a range, since any bins between them are
   // empty. Returns the keys in those bins.
-  int64_t choose(int64_t slice) {
+  int64_t seek_ranks(int64_t slice) {
     Plan& plan = plans_[slice];
     const std::span<const int64_t> ranks = group_.wanted.ranks(plan.counts[kNanBin]);
     int64_t ranges = 0;

@@ -13,6 +13,7 @@
 #include "quantile/job.h"
 #include "quantile/keys.h"
 #include "quantile/results.h"
+#include "quantile/select_on_threads.h"
 #include "quantile/sieve.h"
 #include "quantile/wanted.h"
 
@@ -190,8 +191,9 @@ void run(const Job& job) {
       job.q_count() <= kMostSiftedQ && length / job.q_count() >= kLeastSievedBytes / kKeyBytes;
   const bool bins = WideKey<Key> && suits_bins(job);
   const int64_t held = sieves ? kKeptPerSampled * sample_size(length, job.q_count()) : length;
-  const int64_t bytes_per_slice = std::max(std::min(held, kMostGroupBytes) * kKeyBytes, bins ? length : 0) +
-                                  std::min(job.q_count(), kMostGroupBytes) * Results<Key>::kBytesEach;
+  const int64_t bytes_per_slice =
+      std::max(std::min(held, kMostGroupBytes) * kKeyBytes, bins ? kBinBytesPerKey * length : 0) +
+      std::min(job.q_count(), kMostGroupBytes) * Results<Key>::kBytesEach;
   const int threads = thread_limit(job.context);
   const int64_t size = group_size(job.slices, bytes_per_slice, threads);
 

@@ -19,8 +19,6 @@
 
 namespace sheaf::quantiles {
 
-// The least work that pays for handing it to another thread.
-constexpr int64_t kKeysPerTask = 1 << 15;
 // What is read before it is worked on, so that it is still in the first-level cache.
 constexpr int64_t kStripBytes = 8 << 10;
 
@@ -124,32 +122,5 @@ struct Group {
     });
   }
 };
-
-// Partitions near the median, and gives each side half of the threads.
-template <class Key>
-void select_on_threads(const Selection<Key>& job, int threads) {
-  const Kernels<Key>& kernels = kernels_for<Key>();
-  const int64_t count = std::ssize(job.keys);
-  if (job.ranks.empty()) return;
-  if (threads == 1 || count < 2 * kKeysPerTask || job.ranks.size() <= 2) {
-    kernels.select(job, kPartitionsPerBit);
-    return;
-  }
-  constexpr int64_t kSample = 1024;
-  constexpr int64_t kMedian[] = {kSample / 2};
-  Key sample[kSample];
-  Random random(count);
-  for (Key& key : sample) key = job.keys[random.below(count)];
-  Key pivot{};
-  kernels.select({sample, kMedian, &pivot}, kPartitionsPerBit);
-
-  const int64_t lows = kernels.partition(job.keys, pivot);
-  const auto low_ranks = std::ranges::lower_bound(job.ranks, job.first_rank + lows) - job.ranks.begin();
-  const Selection<Key> sides[] = {
-      {job.keys.first(lows), job.ranks.first(low_ranks), job.values, job.first_rank},
-      {job.keys.subspan(lows), job.ranks.subspan(low_ranks), job.values + low_ranks, job.first_rank + lows}};
-  parallel_for(2, 2,
-               [&](int64_t side) { select_on_threads(sides[side], (threads + static_cast<int>(side)) / 2); });
-}
 
 }  // namespace sheaf::quantiles

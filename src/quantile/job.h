@@ -12,6 +12,9 @@
 
 namespace sheaf::quantiles {
 
+// The least work that pays for handing it to another thread.
+constexpr int64_t kKeysPerTask = 1 << 15;
+
 struct Job {
   const Context& context;
   const Slices& slices;

@@ -1,8 +1,12 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 
 namespace sheaf::quantiles {
+
+// The rank of quantile q in a sample of n is binomial. The constant term covers its long tail near 0 and 1.
+inline double rank_deviation(double n, double q) { return std::sqrt(n * q * (1 - q)) + 1; }
 
 // Chooses samples. It sways only the time of a selection, never the result.
 class Random {

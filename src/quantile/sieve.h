@@ -12,6 +12,7 @@
 
 #include "quantile/kernels.h"
 #include "quantile/keys.h"
+#include "quantile/random.h"
 
 namespace sheaf::quantiles {
 
@@ -106,12 +107,11 @@ class Sieve {
     int64_t low, high;
   };
 
-  // The rank of a quantile in a sample is binomial. The constant term covers its long tail near 0 and 1.
   static std::span<Bracket> merged_brackets(int64_t numbers, std::span<const double> q, double deviations,
                                             Bracket* brackets) {
     const auto n = static_cast<double>(numbers);
     for (size_t i = 0; i < q.size(); ++i) {
-      const double reach = deviations * std::sqrt(n * q[i] * (1 - q[i])) + deviations;
+      const double reach = deviations * rank_deviation(n, q[i]);
       const Bracket bracket = {std::max<int64_t>(std::llround(n * q[i] - reach) - 1, -1),
                                std::min<int64_t>(std::llround(n * q[i] + reach), numbers)};
       size_t place = i;

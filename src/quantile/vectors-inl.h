@@ -14,11 +14,13 @@
 #include <cstdint>
 
 #include "quantile/keys.h"
+#include "simd/transpose-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sheaf::quantiles::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
+namespace simd = sheaf::HWY_NAMESPACE;
 
 template <class Key>
 using Tag = hn::ScalableTag<Key>;
@@ -96,40 +98,19 @@ HWY_INLINE int64_t split(Vector<Key>& keys, hn::Mask<Tag<Key>> last) {
   }
 }
 
-// Fills each 16 bytes of a vector from an address `pitch` beyond the last.
-template <class D, class Key>
-HWY_INLINE hn::Vec<D> load_blocks(D tag, const Key* keys, int64_t pitch) {
-  constexpr auto kBlocks = static_cast<int64_t>(hn::MaxLanes(D()) * sizeof(Key) / 16);
-  if constexpr (kBlocks <= 1) {
-    return hn::LoadU(tag, keys);
-  } else {
-    const hn::Half<D> half;
-    return Combine(tag, load_blocks(half, keys + kBlocks / 2 * pitch, pitch), load_blocks(half, keys, pitch));
-  }
-}
-
 // Loads cross the 16-byte blocks of a vector for free, which leaves one small transpose inside each block.
 template <class Key>
 void transpose(const Key* from, int64_t from_pitch, int64_t rows, int64_t columns, Key* to,
                int64_t to_pitch) {
-  constexpr int64_t kSide = std::min<int64_t>(16 / sizeof(Key), kLanes<Key>);
+  constexpr int kSide = simd::kBlockLanes<Key>;
   const Tag<Key> tag;
   for (int64_t row = 0; row < rows; row += kLanes<Key>) {
     for (int64_t column = 0; column < columns; column += kSide) {
       Vector<Key> v[kSide];
       for (int64_t i = 0; i < kSide; ++i) {
-        v[i] = load_blocks(tag, from + (row + i) * from_pitch + column, kSide * from_pitch);
+        v[i] = simd::load_blocks(tag, from + (row + i) * from_pitch + column, kSide * from_pitch);
       }
-      if constexpr (kSide > 1) {
-        for (int64_t shuffled = 1; shuffled < kSide; shuffled *= 2) {
-          Vector<Key> old[kSide];
-          for (int64_t i = 0; i < kSide; ++i) old[i] = v[i];
-          for (int64_t i = 0; i < kSide / 2; ++i) {
-            v[2 * i] = InterleaveLower(tag, old[i], old[i + kSide / 2]);
-            v[2 * i + 1] = InterleaveUpper(tag, old[i], old[i + kSide / 2]);
-          }
-        }
-      }
+      simd::transpose_blocks(tag, v);
       for (int64_t i = 0; i < kSide; ++i) hn::StoreU(v[i], tag, to + (column + i) * to_pitch + row);
     }
   }

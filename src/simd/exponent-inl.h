@@ -61,7 +61,6 @@ HWY_INLINE Vector fraction_to_exponent(Vector x) {
 
 }  // namespace bits
 
-SHEAF_LANEWISE(Number, add_bits, bits::add)
 SHEAF_LANEWISE(Number, subtract_bits, bits::subtract)
 SHEAF_LANEWISE(Number, exponent_to_fraction, bits::exponent_to_fraction)
 SHEAF_LANEWISE(Number, fraction_to_exponent, bits::fraction_to_exponent)

@@ -113,6 +113,12 @@ HWY_INLINE V load(const ScalarOf<V>* numbers) {
   return result;
 }
 
+template <IsPack V>
+HWY_INLINE void store(const V& x, ScalarOf<V>* numbers) {
+  for (int w = 0; w < Traits<V>::kWays; ++w)
+    hn::StoreU(x.way[w], typename V::Tag(), numbers + w * HWY_LANES(ScalarOf<V>));
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and types
 
 // Defines `name` on numbers of the concept `Kind` by a function of Highway vectors.

@@ -55,7 +55,7 @@ template <class T>
 T orientation(const Matrix<T>& orthogonal, int threads) {
   Scratch scratch;
   T* pivots = scratch.take<T>(orthogonal.rows);
-  auto sign = static_cast<T>(lu_pivots<T>(orthogonal, 1, pivots, threads));
+  auto sign = static_cast<T>(lu_pivots<T>(orthogonal, 1, pivots, threads, [](const Input<T>&, int64_t) {}));
   for (int64_t j = 0; j < orthogonal.rows; ++j) sign *= std::copysign(T{1}, pivots[j]);
   return sign;
 }

@@ -41,7 +41,9 @@ HWY_INLINE Taylor<V> characteristic_polynomial(const V* d, const V* e, int64_t o
   return p;
 }
 
-// The estimate stays where it is if p underflows. Rounding can throw it about in a cluster, so it is clamped.
+// A step adds n p / (sqrt((n - 1)^2 p'^2 - n (n - 1) p p'') - p'), or nothing if that underflows. Rounding
+// can throw it about in a cluster, so it is held to what the eigenvalue can be: at most the last diagonal's
+// square.
 template <IsPack V>
 HWY_INLINE V smallest_eigenvalue(const V* d, const V* e, int64_t order, const V factor) {
   constexpr int kSteps =

@@ -25,24 +25,6 @@ constexpr int kMostIterations = 200;
 template <class T>
 using RootPack = Pack<T, sizeof(T) / sizeof(float)>;
 
-template <class T>
-HWY_INLINE RootPack<T> load_pack(const T* entries) {
-  RootPack<T> pack;
-  for (auto& vector : pack.way) {
-    vector = hn::LoadU(hn::ScalableTag<T>(), entries);
-    entries += HWY_LANES(T);
-  }
-  return pack;
-}
-
-template <class T>
-HWY_INLINE void store_pack(const RootPack<T>& pack, T* entries) {
-  for (const auto& vector : pack.way) {
-    hn::StoreU(vector, hn::ScalableTag<T>(), entries);
-    entries += HWY_LANES(T);
-  }
-}
-
 // pole² - s²
 template <class V>
 HWY_INLINE V distance(const V& pole, const V& origin, const V& offset) {
@@ -91,10 +73,10 @@ template <class T>
 HWY_INLINE bool find_pack_of_roots(const Secular<T>& m, int64_t first, T z_squares, const Roots<T>& roots) {
   using V = RootPack<T>;
   constexpr T kEpsilon = std::numeric_limits<T>::epsilon();
-  const V below = load_pack(m.poles + first);
-  const V above = load_pack(m.poles + first + 1);
-  const V z_below = load_pack(m.z + first);
-  const V z_above = load_pack(m.z + first + 1);
+  const V below = load<RootPack<T>>(m.poles + first);
+  const V above = load<RootPack<T>>(m.poles + first + 1);
+  const V z_below = load<RootPack<T>>(m.z + first);
+  const V z_above = load<RootPack<T>>(m.z + first + 1);
   // The last root is within |z|² of its pole. A weightless pole beyond that makes it like the others.
   const V gap = select(above == below, V(4 * z_squares), (above - below) * (above + below));
 
@@ -129,8 +111,8 @@ HWY_INLINE bool find_pack_of_roots(const Secular<T>& m, int64_t first, T z_squar
     offset = select(active && is_short, min(max(next, low), high), offset);
     active = active && !is_short && !(abs(at.f) <= noise * at.magnitude);
   }
-  store_pack(origin, roots.origins + first);
-  store_pack(offset, roots.offsets + first);
+  store(origin, roots.origins + first);
+  store(offset, roots.offsets + first);
   return !any(active);
 }
 
@@ -150,14 +132,14 @@ void refit_z(const Secular<T>& m, int64_t begin, int64_t end, const Roots<T>& ro
   using V = RootPack<T>;
   const int64_t last = m.count - 1;
   for (int64_t first = begin; first < end; first += kLanes<V>) {
-    const V pole = load_pack(m.poles + first);
+    const V pole = load<RootPack<T>>(m.poles + first);
     V product = distance(pole, V(roots.origins[last]), V(roots.offsets[last]));
     for (int64_t j = 0; j < last; ++j) {
       const V other = select(V(m.poles[j]) < pole, V(m.poles[j]), V(m.poles[j + 1]));
       product = product * (distance(pole, V(roots.origins[j]), V(roots.offsets[j])) /
                            ((pole - other) * (pole + other)));
     }
-    store_pack(copy_sign(sqrt(abs(product)), load_pack(m.z + first)), m.z + first);
+    store(copy_sign(sqrt(abs(product)), load<RootPack<T>>(m.z + first)), m.z + first);
   }
 }
 
@@ -167,13 +149,13 @@ void form_vectors(const Secular<T>& m, const Roots<T>& roots, const int64_t* row
                   const Matrix<T>& v) {
   using V = RootPack<T>;
   for (int64_t first = 0; first < v.columns; first += kLanes<V>) {
-    const V origin = load_pack(roots.origins + first);
-    const V offset = load_pack(roots.offsets + first);
+    const V origin = load<RootPack<T>>(roots.origins + first);
+    const V offset = load<RootPack<T>>(roots.offsets + first);
     V u_squares(1);
     V v_squares(0);
     for (int64_t i = 0; i < m.count; ++i) {
       const V entry = V(m.z[i]) / distance(V(m.poles[i]), origin, offset);
-      store_pack(entry, v.data + rows[i] * v.row_stride + first);
+      store(entry, v.data + rows[i] * v.row_stride + first);
       u_squares = mul_add(entry * V(m.poles[i]), entry * V(m.poles[i]), u_squares);
       v_squares = mul_add(entry, entry, v_squares);
     }
@@ -182,11 +164,10 @@ void form_vectors(const Secular<T>& m, const Roots<T>& roots, const int64_t* row
     const V v_factor = keep_if(is_root, V(1) / sqrt(v_squares));
     for (int64_t i = 0; i < m.count; ++i) {
       T* in_v = v.data + rows[i] * v.row_stride + first;
-      const V entry = load_pack(in_v);
-      store_pack(entry * v_factor, in_v);
+      const V entry = load<RootPack<T>>(in_v);
+      store(entry * v_factor, in_v);
       if (u)
-        store_pack((i == 0 ? V(-1) : entry * V(m.poles[i])) * u_factor,
-                   u.data + rows[i] * u.row_stride + first);
+        store((i == 0 ? V(-1) : entry * V(m.poles[i])) * u_factor, u.data + rows[i] * u.row_stride + first);
     }
   }
 }

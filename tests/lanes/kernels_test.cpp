@@ -186,6 +186,46 @@ TEMPLATE_TEST_CASE("long chains of scaled entries do not underflow a determinant
   }
 }
 
+// I + b * subdiagonal, with the last column moved to the corner, has the determinant -b^(n - 1) at an even
+// order. No entry is far below the largest, but elimination multiplies them all.
+TEMPLATE_TEST_CASE("a chain of modest entries does not underflow a determinant", "[lanes]", float, double) {
+  const int n = GENERATE(8, 12, 24, 40, 100);
+  const int shift = 2 * std::numeric_limits<TestType>::max_exponent / n;
+  Dense<TestType> a = make_matrix<TestType>(Family::kIdentity, n, n);
+  for (int k = 1; k < n; ++k) a(k, k - 1) = std::ldexp(TestType{1.125}, -shift);
+  std::swap(a(0, n - 1), a(n - 1, n - 1));
+  for (TestType& entry : a.entries) entry = std::ldexp(entry, shift);
+  const double expected = -std::ldexp(std::pow(1.125, n - 1), shift);
+  const Dense<TestType> transposed{n, n, false, a.in_order(true).entries};
+  for (const int64_t threshold : {-1, 0}) {
+    for (const int count : {1, 8}) {
+      for (const auto& matrix : {a, transposed}) {
+        CAPTURE(n, threshold, count);
+        const auto result = det_of(Matrices<TestType>(count, matrix), 0, ContextHandle(0, threshold))[0];
+        CHECK(result.det == Approx(expected).epsilon(n * kEpsilon<TestType>));
+      }
+    }
+  }
+}
+
+// Wilkinson's matrix doubles its last columns at each step, unless the slightly larger entries are the
+// pivots.
+TEMPLATE_TEST_CASE("the pivot is the largest entry to its last digit", "[lanes]", float, double) {
+  const int n = GENERATE(8, 16, 40);
+  Dense<TestType> a = make_matrix<TestType>(Family::kNormal, n, n);
+  for (int i = 0; i < n; ++i) {
+    for (int j = 0; j < n - 2; ++j) a(i, j) = i < j ? 0 : i == j ? 1 : -1 - kEpsilon<TestType>;
+  }
+  const ExactDet exact = exact_det(a);
+  for_each_simd_target([&] {
+    for (const int count : {1, 8}) {
+      CAPTURE(n, count);
+      const Exact error = det_of(Matrices<TestType>(count, a))[0].det / exact.value - 1;
+      CHECK(std::abs(error) <= exact.condition * kEpsilon<TestType>);
+    }
+  });
+}
+
 TEST_CASE("pivoting orders columns far below the largest", "[lanes]") {
   CHECK(qr_of<float>({{3, 3, false, {1, 0, 0, 0, 1e-30F, 0, 0, 0, 1e-25F}}}, 0, true)[0].perm ==
         Shape{0, 2, 1});
