@@ -32,7 +32,7 @@ class Squad {
 
  public:
   // From a member's tile to its next, in matrices.
-  static constexpr int64_t kAdvance = (kAdjacent ? kTiles : 1) * kLanes<V>;
+  static constexpr int64_t kAdvance = (kAdjacent ? kTiles : 1) * kLanes<V>;  // NOLINT(bugprone-branch-clone)
 
   HWY_INLINE Squad(Member (&members)[kTiles], int64_t count)
       : members_(members),
