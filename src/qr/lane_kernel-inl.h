@@ -37,7 +37,8 @@ HWY_INLINE V factor_group(Reflectors<V> h, Matrix<V> x, int64_t j, V* diagonal, 
   if (j > 0 && x.rows > 1) reflect_few<1, kGroup>(h, 0, std::min(j, x.rows - 1), x);
   if (j >= x.rows) return largest;
   const Reflectors<V> own = {x.block(j, 0, x.rows - j, x.columns), h.tau + j};
-  SHEAF_FOR (int64_t k = 0; k < std::min(x.rows - j, x.columns); ++k) {
+  const int64_t on_diagonal = std::min(x.rows - j, x.columns);
+  SHEAF_FOR (int64_t k = 0; k < on_diagonal; ++k) {
     diagonal[j + k] = make_reflector(own, k);
     reflect_remaining<V, kGroup>(own, k);
   }
@@ -160,7 +161,8 @@ class LaneQr {
     Matrix<V> a = a_.view();
     Matrix<V> q = q_.view();
     if (!job.q) q.data = nullptr;
-    SHEAF_FOR (int64_t j = 0; j < std::min(a.rows, a.columns); ++j) a(j, j) = vector(kDiagonal)[j];
+    const int64_t order = std::min(a.rows, a.columns);
+    SHEAF_FOR (int64_t j = 0; j < order; ++j) a(j, j) = vector(kDiagonal)[j];
     if (job.positive) make_diagonal_positive(q, a);
     store_tile(q_.view(), job.q, index);
     if (!job.r) return;
