@@ -34,7 +34,8 @@ template <int kColumns, class T>
 HWY_INLINE void run_pass(const Pass<T>& pass, T* columns, int64_t stride, T* weights) {
   const PanelTag<T> tag;
   constexpr int64_t kLanes = PanelRow<T>::kLanes;
-  constexpr int kSums = 4 / kColumns;  // four chains hide the latency
+  // Four chains hide the latency. A lone lane takes four for each column, or its rounding would pile up.
+  constexpr int kSums = kLanes == 1 ? 4 : 4 / kColumns;
   hn::Vec<PanelTag<T>> weight[kColumns];
   hn::Vec<PanelTag<T>> sums[kSums][kColumns];
   for (int c = 0; c < kColumns; ++c) {

@@ -76,9 +76,11 @@ TEST_CASE("TSQR does not depend on the condition number, and skips the reflectio
   for (const int64_t columns : {5, 22}) {
     for_each_family<double>(60000 / columns, columns, [](const auto& a, int family) {
       CAPTURE(a.columns, family);
-      const auto qr = run_qr(a, {.threads = 2});
-      CHECK(residual(a, qr) <= 200);
-      CHECK(orthogonality(qr.q) <= 200);
+      for_each_simd_target([&] {
+        const auto qr = run_qr(a, {.threads = 2});
+        CHECK(residual(a, qr) <= 200);
+        CHECK(orthogonality(qr.q) <= 200);
+      });
     });
     const auto upper = make_matrix<double>(Family::kUpper, 60000 / columns, columns);
     CHECK(run_qr(upper).r == make_matrix<double>(Family::kUpper, columns, columns, 1));
