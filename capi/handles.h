@@ -7,8 +7,8 @@
 
 #include "core/context.h"
 #include "core/error.h"
-#include "core/extents.h"
-#include "core/tensor.h"
+#include "core/tensor/extents.h"
+#include "core/tensor/tensor.h"
 #include "status.h"
 
 namespace sheaf::capi {

@@ -6,7 +6,7 @@
 #include <sstream>
 #include <string>
 
-#include "core/threads.h"
+#include "core/threads/threads.h"
 #include "lapack/blas_info.h"
 #include "simd/target.h"
 

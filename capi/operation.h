@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <initializer_list>
 
-#include "core/float_mode.h"
-#include "core/output.h"
+#include "core/tensor/output.h"
+#include "core/threads/float_mode.h"
 #include "handles.h"
 #include "status.h"
 

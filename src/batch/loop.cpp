@@ -9,8 +9,8 @@
 #include "batch/batch_index.h"
 #include "batch/copy.h"
 #include "core/integer.h"
-#include "core/scratch.h"
-#include "core/threads.h"
+#include "core/memory/scratch.h"
+#include "core/threads/threads.h"
 
 namespace sheaf {
 namespace {

@@ -7,7 +7,7 @@
 #include "batch/kernel.h"
 #include "core/dtype.h"
 #include "core/error.h"
-#include "core/tensor.h"
+#include "core/tensor/tensor.h"
 
 namespace sheaf {
 

@@ -9,10 +9,10 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "core/buffer.h"
 #include "core/integer.h"
 #include "core/matrix.h"
-#include "core/scratch.h"
+#include "core/memory/buffer.h"
+#include "core/memory/scratch.h"
 
 namespace sheaf::blocked {
 

@@ -7,7 +7,7 @@
 #include "batch/kernel.h"
 #include "core/context.h"
 #include "core/integer.h"
-#include "core/threads.h"
+#include "core/threads/threads.h"
 
 namespace sheaf::blocked {
 

@@ -8,7 +8,7 @@
 #include <limits>
 
 #include "blocked/copy.h"
-#include "core/threads.h"
+#include "core/threads/threads.h"
 #include "simd/exponent-inl.h"
 
 namespace sheaf::blocked {

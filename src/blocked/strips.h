@@ -12,7 +12,7 @@
 #include <thread>
 
 #include "blocked/padded.h"
-#include "core/threads.h"
+#include "core/threads/threads.h"
 
 namespace sheaf::blocked {
 

@@ -4,7 +4,7 @@
 #include <limits>
 #include <numbers>
 
-#include "core/scratch.h"
+#include "core/memory/scratch.h"
 #include "det/flush.h"
 #include "det/job.h"
 

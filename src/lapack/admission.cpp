@@ -10,7 +10,7 @@
 #include <mutex>
 
 #include "core/error.h"
-#include "core/team.h"
+#include "core/threads/team.h"
 
 namespace sheaf::lapack {
 namespace {

@@ -7,7 +7,7 @@
 #include <type_traits>
 
 #include "core/error.h"
-#include "core/scratch.h"
+#include "core/memory/scratch.h"
 #include "lapack/admission.h"
 
 namespace sheaf::lapack {

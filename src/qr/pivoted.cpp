@@ -12,7 +12,7 @@
 
 #include "blocked/copy.h"
 #include "blocked/householder.h"
-#include "core/threads.h"
+#include "core/threads/threads.h"
 #include "simd/dispatch.h"
 
 #undef HWY_TARGET_INCLUDE

@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "core/integer.h"
-#include "core/scratch.h"
-#include "core/threads.h"
+#include "core/memory/scratch.h"
+#include "core/threads/threads.h"
 #include "quantile/job.h"
 #include "quantile/keys.h"
 #include "quantile/results.h"

@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "core/integer.h"
-#include "core/scratch.h"
-#include "core/threads.h"
+#include "core/memory/scratch.h"
+#include "core/threads/threads.h"
 #include "quantile/by_bins.h"
 #include "quantile/group.h"
 #include "quantile/job.h"

@@ -11,8 +11,8 @@
 #include <span>
 
 #include "core/error.h"
-#include "core/scratch.h"
-#include "core/threads.h"
+#include "core/memory/scratch.h"
+#include "core/threads/threads.h"
 #include "quantile/job.h"
 #include "quantile/keys.h"
 #include "quantile/random.h"

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "core/context.h"
-#include "core/tensor.h"
+#include "core/tensor/tensor.h"
 #include "quantile/slices.h"
 
 namespace sheaf::quantiles {

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <span>
 
-#include "core/scratch.h"
+#include "core/memory/scratch.h"
 
 namespace sheaf::quantiles {
 

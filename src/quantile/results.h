@@ -6,7 +6,7 @@
 
 #include "core/dtype.h"
 #include "core/integer.h"
-#include "core/scratch.h"
+#include "core/memory/scratch.h"
 #include "quantile/job.h"
 #include "quantile/kernels.h"
 

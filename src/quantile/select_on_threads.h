@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "core/threads.h"
+#include "core/threads/threads.h"
 #include "quantile/job.h"
 #include "quantile/kernels.h"
 #include "quantile/random.h"

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "batch/batch_index.h"
-#include "core/tensor.h"
+#include "core/tensor/tensor.h"
 #include "quantile/kernels.h"
 #include "quantile/random.h"
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "core/scratch.h"
+#include "core/memory/scratch.h"
 #include "quantile/job.h"
 #include "quantile/kernels.h"
 #include "quantile/positions.h"

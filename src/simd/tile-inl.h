@@ -11,7 +11,7 @@
 
 #include <algorithm>
 
-#include "core/scratch.h"
+#include "core/memory/scratch.h"
 #include "simd/scan-inl.h"
 #include "simd/transpose-inl.h"
 

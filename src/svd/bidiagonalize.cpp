@@ -9,7 +9,7 @@
 #include <algorithm>
 
 #include "blocked/householder.h"
-#include "core/threads.h"
+#include "core/threads/threads.h"
 #include "simd/dispatch.h"
 
 #undef HWY_TARGET_INCLUDE

@@ -4,8 +4,8 @@
 #include <cstdint>
 
 #include "core/context.h"
-#include "core/output.h"
-#include "core/tensor.h"
+#include "core/tensor/output.h"
+#include "core/tensor/tensor.h"
 
 namespace sheaf {
 

@@ -1,5 +1,5 @@
 #include "core/error.h"
-#include "core/threads.h"
+#include "core/threads/threads.h"
 #include "support/catch.h"
 #include "support/kernels.h"
 

@@ -1,5 +1,5 @@
 // The cheap overlap tests, against listing every byte of small random views.
-#include "core/overlap.h"
+#include "core/tensor/overlap.h"
 
 #include <random>
 #include <set>

@@ -6,8 +6,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "core/buffer.h"
-#include "core/extents.h"
+#include "core/memory/buffer.h"
+#include "core/tensor/extents.h"
 
 namespace sheaf {
 

@@ -1,4 +1,4 @@
-#include "core/team.h"
+#include "core/threads/team.h"
 
 #include <oneapi/tbb/info.h>
 #include <oneapi/tbb/task_arena.h>
@@ -10,7 +10,7 @@
 #include <memory>
 #include <thread>
 
-#include "core/float_mode.h"
+#include "core/threads/float_mode.h"
 
 namespace sheaf {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/overlap.h"
+#include "core/tensor/overlap.h"
 
 #include <algorithm>
 #include <cstdlib>

@@ -4,8 +4,8 @@
 #include <initializer_list>
 #include <memory>
 
-#include "core/extents.h"
-#include "core/tensor.h"
+#include "core/tensor/extents.h"
+#include "core/tensor/tensor.h"
 
 namespace sheaf {
 

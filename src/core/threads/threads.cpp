@@ -1,4 +1,4 @@
-#include "core/threads.h"
+#include "core/threads/threads.h"
 
 #include <algorithm>
 #include <atomic>
@@ -6,8 +6,8 @@
 #include <exception>
 
 #include "core/integer.h"
-#include "core/progress.h"
-#include "core/team.h"
+#include "core/threads/progress.h"
+#include "core/threads/team.h"
 
 namespace sheaf {
 namespace {

@@ -1,4 +1,4 @@
-#include "core/buffer.h"
+#include "core/memory/buffer.h"
 
 #include <sys/mman.h>
 

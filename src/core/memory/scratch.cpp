@@ -1,4 +1,4 @@
-#include "core/scratch.h"
+#include "core/memory/scratch.h"
 
 #include <pthread.h>
 
@@ -6,8 +6,8 @@
 #include <new>
 #include <vector>
 
-#include "core/buffer.h"
 #include "core/error.h"
+#include "core/memory/buffer.h"
 
 namespace sheaf {
 namespace {

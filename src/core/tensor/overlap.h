@@ -1,7 +1,7 @@
 // Cheap tests for shared elements. The exact question is NP-hard, so "true" is certain and "false" is not.
 #pragma once
 
-#include "core/tensor.h"
+#include "core/tensor/tensor.h"
 
 namespace sheaf {
 

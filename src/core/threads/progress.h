@@ -6,7 +6,7 @@
 
 #include "core/context.h"
 #include "core/error.h"
-#include "core/float_mode.h"
+#include "core/threads/float_mode.h"
 
 namespace sheaf {
 

@@ -1,10 +1,10 @@
-#include "core/output.h"
+#include "core/tensor/output.h"
 
 #include <algorithm>
 
 #include "core/dtype.h"
 #include "core/error.h"
-#include "core/overlap.h"
+#include "core/tensor/overlap.h"
 
 namespace sheaf {
 namespace {
