@@ -12,19 +12,20 @@ using namespace sheaf::capi;
 namespace {
 
 DLDataType describe(sheaf_dtype dtype) {
-  const DLDataTypeCode code = dtype == SHEAF_BF16      ? kDLBfloat
-                              : sheaf::is_float(dtype) ? kDLFloat
-                              : dtype >= SHEAF_U8      ? kDLUInt
-                                                       : kDLInt;
+  const DLDataTypeCode code = dtype == SHEAF_BF16        ? kDLBfloat
+                              : sheaf::is_complex(dtype) ? kDLComplex
+                              : sheaf::is_float(dtype)   ? kDLFloat
+                              : dtype >= SHEAF_U8        ? kDLUInt
+                                                         : kDLInt;
   return {static_cast<uint8_t>(code), static_cast<uint8_t>(8 * sheaf::element_bytes(dtype)), 1};
 }
 
 sheaf_dtype matching_dtype(DLDataType wanted) {
-  for (sheaf_dtype dtype = SHEAF_F32; dtype <= SHEAF_U64; ++dtype) {
+  for (sheaf_dtype dtype = SHEAF_F32; dtype <= SHEAF_C128; ++dtype) {
     const DLDataType known = describe(dtype);
     if (known.code == wanted.code && known.bits == wanted.bits && known.lanes == wanted.lanes) return dtype;
   }
-  fail(SHEAF_ERROR_DTYPE, "source: expected one lane of a float or integer that sheaf has, got type code ",
+  fail(SHEAF_ERROR_DTYPE, "source: expected one lane of a number type that sheaf has, got type code ",
        int{wanted.code}, ", ", int{wanted.bits}, " bits and ", wanted.lanes, " lanes");
 }
 

@@ -81,6 +81,8 @@ typedef int32_t sheaf_dtype;
 #define SHEAF_U16 10
 #define SHEAF_U32 11
 #define SHEAF_U64 12
+#define SHEAF_C64 13  /**< two floats, the real part first */
+#define SHEAF_C128 14 /**< two doubles */
 
 #define SHEAF_MAX_RANK 32
 
@@ -224,6 +226,75 @@ sheaf_status sheaf_svd(const sheaf_context* context, const sheaf_tensor* a, uint
 sheaf_status sheaf_svd_into(const sheaf_context* context, const sheaf_tensor* a, uint32_t flags,
                             sheaf_tensor* u, sheaf_tensor* s, sheaf_tensor* vt);
 
+/* ---- Solvers ----
+ *
+ * `b` is [..., m, r] with the dtype of `a`: always a matrix, so one right-hand side has r = 1. The batch axes
+ * of `a`, `b` and `weights` broadcast as in NumPy. Where one `a` serves many `b`, it is not factored again
+ * for each, unless rows are weighted or skipped. A non-finite entry of `b` makes only its own column of `x`
+ * and `residual` NaN. A non-finite `a` gives NaN, and a rank of -1. */
+
+/** The solution `x` [..., n, r] of A X = B, for `a` [..., n, n]. As accurate as LU with partial pivoting, and
+ *  with the range of sheaf_det. A zero pivot gives NaN for that matrix, and SHEAF_OK. There are no flags. */
+sheaf_status sheaf_solve(const sheaf_context* context, const sheaf_tensor* a, const sheaf_tensor* b,
+                         uint32_t flags, sheaf_tensor** x);
+
+/** sheaf_solve into the caller's tensor. */
+sheaf_status sheaf_solve_into(const sheaf_context* context, const sheaf_tensor* a, const sheaf_tensor* b,
+                              uint32_t flags, sheaf_tensor* x);
+
+/** The inverses [..., n, n], as sheaf_solve would give them, and the determinants [...]. A zero pivot gives
+ *  NaN and a determinant of 0. There are no flags. */
+sheaf_status sheaf_inverse(const sheaf_context* context, const sheaf_tensor* a, uint32_t flags,
+                           sheaf_tensor** inverse, sheaf_tensor** det);
+
+/** sheaf_inverse into the caller's tensors. A transposed view as `inverse` receives the inverse transpose. */
+sheaf_status sheaf_inverse_into(const sheaf_context* context, const sheaf_tensor* a, uint32_t flags,
+                                sheaf_tensor* inverse, sheaf_tensor* det);
+
+/** Leaves out each row with a NaN in `a` or in any column of `b`. */
+#define SHEAF_LSTSQ_SKIP_NAN 0x1000000
+
+/** Least squares at any rank, for tall or wide `a`: the `x` [..., n, r] of least norm that minimises the sum
+ *  of weights[i] |(A X - B)[i]|^2 in each column. `residual` [..., r] is that sum, in the real dtype, and
+ *  `rank` is I64 [...].
+ *
+ *  Singular values at or below `rtol` times the largest count as zero; within a factor of 2 of that line,
+ *  either rank may be chosen. A negative `rtol` judges rank without regard to units: if m >= n and A with
+ *  its columns scaled to unit length has a condition number below 1 / (max(m, n) eps), the rank is n.
+ *  Otherwise it stands for max(m, n) eps. A NaN is SHEAF_ERROR_ARGUMENT.
+ *
+ *  `weights` is NULL, or [..., m] of any real dtype. A negative or non-finite weight is SHEAF_ERROR_ARGUMENT.
+ *  A row of weight 0 is left out, whatever it holds. With no row left, all three results are 0. */
+sheaf_status sheaf_lstsq(const sheaf_context* context, const sheaf_tensor* a, const sheaf_tensor* b,
+                         const sheaf_tensor* weights, double rtol, uint32_t flags, sheaf_tensor** x,
+                         sheaf_tensor** residual, sheaf_tensor** rank);
+
+/** sheaf_lstsq into the caller's tensors. */
+sheaf_status sheaf_lstsq_into(const sheaf_context* context, const sheaf_tensor* a, const sheaf_tensor* b,
+                              const sheaf_tensor* weights, double rtol, uint32_t flags, sheaf_tensor* x,
+                              sheaf_tensor* residual, sheaf_tensor* rank);
+
+/** The pseudo-inverses [..., n, m], with `rtol` and `rank` as for sheaf_lstsq. There are no flags. */
+sheaf_status sheaf_pinv(const sheaf_context* context, const sheaf_tensor* a, double rtol, uint32_t flags,
+                        sheaf_tensor** pinv, sheaf_tensor** rank);
+
+/** sheaf_pinv into the caller's tensors. */
+sheaf_status sheaf_pinv_into(const sheaf_context* context, const sheaf_tensor* a, double rtol, uint32_t flags,
+                             sheaf_tensor* pinv, sheaf_tensor* rank);
+
+/** For real, square matrices: U is the rotation nearest to A, and the smallest eigenvalue of P takes the sign
+ *  of det A. */
+#define SHEAF_POLAR_ROTATION 0x2000000
+
+/** A = U P. `u` [..., m, n] has orthonormal columns (rows, if it is wide) at any rank. `p` [..., n, n] is
+ *  exactly symmetric or Hermitian, and positive semidefinite. */
+sheaf_status sheaf_polar(const sheaf_context* context, const sheaf_tensor* a, uint32_t flags,
+                         sheaf_tensor** u, sheaf_tensor** p);
+
+/** sheaf_polar into the caller's tensors. */
+sheaf_status sheaf_polar_into(const sheaf_context* context, const sheaf_tensor* a, uint32_t flags,
+                              sheaf_tensor* u, sheaf_tensor* p);
+
 /* ---- Quantiles ---- */
 
 /** NumPy's methods. 1 to 9 are Hyndman and Fan's types; LINEAR is the usual default. */
@@ -283,6 +354,40 @@ sheaf_status sheaf_quantile_weighted_into(const sheaf_context* context, const sh
                                           const sheaf_tensor* weights, const double* q, int64_t q_count,
                                           const int32_t* axes, int32_t axis_count, uint32_t flags,
                                           sheaf_tensor* out);
+
+/** Quantiles over a window that moves along `axis`. `out` is [q_count] followed by x's shape. Its element i
+ *  is the quantile of elements i - `before` to i + `after`, as far as they exist, with the bits that
+ *  sheaf_quantile gives for them. It is NaN where fewer than `min_count` numbers remain. `before` and `after`
+ *  are at least 0 and may exceed the axis; `min_count` is at least 1. pandas' rolling(w) is (w - 1, 0, w)
+ *  with SHEAF_QUANTILE_SKIP_NAN. SHEAF_QUANTILE_KEEP_DIMS is SHEAF_ERROR_ARGUMENT. */
+sheaf_status sheaf_quantile_rolling(const sheaf_context* context, const sheaf_tensor* x, const double* q,
+                                    int64_t q_count, int32_t axis, int64_t before, int64_t after,
+                                    int64_t min_count, sheaf_method method, uint32_t flags,
+                                    sheaf_tensor** out);
+
+/** sheaf_quantile_rolling into the caller's tensor, with the output dtypes of sheaf_quantile_into. With an
+ *  integer `out`, a result that would be NaN is SHEAF_ERROR_SHAPE. */
+sheaf_status sheaf_quantile_rolling_into(const sheaf_context* context, const sheaf_tensor* x, const double* q,
+                                         int64_t q_count, int32_t axis, int64_t before, int64_t after,
+                                         int64_t min_count, sheaf_method method, uint32_t flags,
+                                         sheaf_tensor* out);
+
+/** Quantiles of the groups that `labels` forms along `axis`, with the bits that sheaf_quantile gives for
+ *  each. `labels` is a vector of any integer dtype, as long as the axis and in any order. A negative label
+ *  leaves its element out; one of `group_count` or more is SHEAF_ERROR_ARGUMENT. `out` is [q_count] followed
+ *  by x's shape with `group_count` at `axis`. An empty group gives NaN. SHEAF_QUANTILE_KEEP_DIMS is
+ *  SHEAF_ERROR_ARGUMENT. */
+sheaf_status sheaf_quantile_grouped(const sheaf_context* context, const sheaf_tensor* x,
+                                    const sheaf_tensor* labels, int64_t group_count, const double* q,
+                                    int64_t q_count, int32_t axis, sheaf_method method, uint32_t flags,
+                                    sheaf_tensor** out);
+
+/** sheaf_quantile_grouped into the caller's tensor, with the output dtypes of sheaf_quantile_into. With an
+ *  integer `out`, an empty group is SHEAF_ERROR_SHAPE. */
+sheaf_status sheaf_quantile_grouped_into(const sheaf_context* context, const sheaf_tensor* x,
+                                         const sheaf_tensor* labels, int64_t group_count, const double* q,
+                                         int64_t q_count, int32_t axis, sheaf_method method, uint32_t flags,
+                                         sheaf_tensor* out);
 
 #ifdef __cplusplus
 }

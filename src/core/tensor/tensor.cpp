@@ -70,8 +70,9 @@ Tensor::Tensor(void* data, sheaf_dtype dtype, const Extents& shape, const int64_
   data_ = static_cast<std::byte*>(data);
   if (size_ == 0) return;
   if (data == nullptr) fail(SHEAF_ERROR_ARGUMENT, "data: expected ", size_, " elements, got NULL");
-  if (reinterpret_cast<uintptr_t>(data) % element_bytes_ != 0) {
-    fail(SHEAF_ERROR_ARGUMENT, "data: expected an address aligned to ", element_bytes_, " bytes, got ", data);
+  const int64_t alignment = sheaf::element_bytes(real_dtype(dtype));
+  if (reinterpret_cast<uintptr_t>(data) % alignment != 0) {
+    fail(SHEAF_ERROR_ARGUMENT, "data: expected an address aligned to ", alignment, " bytes, got ", data);
   }
 }
 
