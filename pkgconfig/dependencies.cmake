@@ -9,8 +9,10 @@ endfunction()
 find_package(Threads REQUIRED)
 find_package(hwy CONFIG QUIET)
 sheaf_require("${hwy_FOUND}" libhwy-dev)
-find_package(TBB CONFIG QUIET)
-sheaf_require("${TBB_FOUND}" libtbb-dev)
+if(SHEAF_BENCHMARKS) # for the peers' threads
+  find_package(TBB CONFIG QUIET)
+  sheaf_require("${TBB_FOUND}" libtbb-dev)
+endif()
 find_path(SHEAF_DLPACK_INCLUDE dlpack/dlpack.h)
 sheaf_require("${SHEAF_DLPACK_INCLUDE}" libdlpack-dev)
 
@@ -37,6 +39,6 @@ target_link_libraries(sheaf_lapack INTERFACE
 
 add_library(sheaf_dependencies INTERFACE)
 target_include_directories(sheaf_dependencies SYSTEM INTERFACE ${SHEAF_DLPACK_INCLUDE})
-target_link_libraries(sheaf_dependencies INTERFACE sheaf_lapack hwy::hwy TBB::tbb)
+target_link_libraries(sheaf_dependencies INTERFACE sheaf_lapack hwy::hwy)
 # src/lapack/admission.cpp answers for OpenBLAS's environment, so that the private copy starts no threads.
 target_link_options(sheaf_dependencies INTERFACE LINKER:--wrap=openblas_num_threads_env)

@@ -152,10 +152,10 @@ class Loop {
 
 void for_each_run(const Context& context, const Matrices& input, const OutputTensors& outputs,
                   const Schedule& schedule, FunctionRef<void(const Run&)> kernel) {
-  const Loop loop(input, outputs, schedule.granule, schedule.threads_inside ? thread_limit(context) : 1,
-                  kernel);
+  const int threads_per_matrix = schedule.threads_inside ? thread_limit(context) : 1;
+  const Loop loop(input, outputs, schedule.granule, threads_per_matrix, kernel);
   for_each_chunk(context,
-                 {loop.count(), schedule.nanoseconds_per_matrix, schedule.granule, schedule.threads_inside},
+                 {loop.count(), schedule.nanoseconds_per_matrix, schedule.granule, threads_per_matrix},
                  [&](int64_t begin, int64_t end) { loop.run_chunk(begin, end); });
 }
 

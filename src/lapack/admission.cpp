@@ -10,7 +10,7 @@
 #include <mutex>
 
 #include "core/error.h"
-#include "core/threads/team.h"
+#include "core/threads/cpus.h"
 
 namespace sheaf::lapack {
 namespace {
@@ -66,7 +66,7 @@ void reopen_in_child() { std::construct_at(&gate()); }
 
 }  // namespace
 
-int Admission::capacity() { return std::clamp(available_threads(), kLeastCapacity, kMostCapacity); }
+int Admission::capacity() { return std::clamp(available_cpus(), kLeastCapacity, kMostCapacity); }
 
 Admission::Admission() {
   if (openblas_get_parallel() != OPENBLAS_THREAD) {

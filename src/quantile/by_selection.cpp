@@ -202,17 +202,19 @@ void run(const Job& job) {
   const bool share =
       groups < 4 * int64_t{threads} && groups % threads != 0 && length >= 4 * kKeysPerTask / size;
   const double nanoseconds = static_cast<double>(length) * kKeyBytes / 8;
-  for_each_chunk(job.context, {count, nanoseconds, size, share}, [&](int64_t begin, int64_t end) {
-    Scratch scratch;
-    const Results<Key> results(job, size, scratch);
-    Wanted<Key> wanted(job, scratch);
-    for (int64_t first = begin; first < end; first += size) {
-      const Interval slices = {first, std::min(size, end - first)};
-      const Group<Key> group = {job, kernels, reader, wanted, slices, results.picks(), share ? threads : 1};
-      pick(group, bins, sieves);
-      results.write(slices);
-    }
-  });
+  for_each_chunk(job.context, {count, nanoseconds, size, share ? threads : 1},
+                 [&](int64_t begin, int64_t end) {
+                   Scratch scratch;
+                   const Results<Key> results(job, size, scratch);
+                   Wanted<Key> wanted(job, scratch);
+                   for (int64_t first = begin; first < end; first += size) {
+                     const Interval slices = {first, std::min(size, end - first)};
+                     const Group<Key> group = {
+                         job, kernels, reader, wanted, slices, results.picks(), share ? threads : 1};
+                     pick(group, bins, sieves);
+                     results.write(slices);
+                   }
+                 });
 }
 
 }  // namespace

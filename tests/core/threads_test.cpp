@@ -42,7 +42,7 @@ TEST_CASE("chunks cover each item once, in whole granules") {
 
 TEST_CASE("one thread means the caller's, and two mean a helper") {
   const int threads = GENERATE(1, 2);
-  const bool may_help = thread_limit({.threads = threads}) > 1;
+  const bool may_help = threads > 1;
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(may_help ? 20000 : 20);
   const std::thread::id caller = std::this_thread::get_id();
   std::atomic<bool> helped = false;

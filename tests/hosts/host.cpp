@@ -10,6 +10,7 @@
 #include <cfenv>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <map>
 #include <thread>
 
@@ -160,7 +161,10 @@ void one_cpu() {
   cpu_set_t cpus;
   CPU_ZERO(&cpus);
   CPU_SET(sched_getcpu(), &cpus);
-  require(sched_setaffinity(0, sizeof cpus, &cpus) == 0, "an affinity mask");
+  for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task")) {
+    require(sched_setaffinity(std::stoi(thread.path().filename()), sizeof cpus, &cpus) == 0,
+            "an affinity mask");
+  }
   Workload().check_all();
   require(std::string(sheaf_runtime_info()).ends_with("threads 1"), sheaf_runtime_info());
 }

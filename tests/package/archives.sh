@@ -19,5 +19,5 @@ done
 
 depends=$(dpkg-deb --field "$build"/packages/sheaf_*.deb Depends)
 echo "Depends: $depends"
-for package in libhwy libtbb libstdc++ libc6; do [[ $depends == *$package* ]]; done
+for package in libhwy libstdc++ libc6; do [[ $depends == *$package* ]]; done
 [[ $depends != *blas* && $depends != *lapack* ]]

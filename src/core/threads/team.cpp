@@ -1,95 +1,43 @@
 #include "core/threads/team.h"
 
-#include <oneapi/tbb/info.h>
-#include <oneapi/tbb/task_arena.h>
-#include <pthread.h>
-
 #include <atomic>
-#include <chrono>
-#include <exception>
-#include <memory>
-#include <thread>
 
-#include "core/threads/float_mode.h"
+#include "core/threads/call.h"
+#include "core/threads/checkpoint.h"
+#include "core/threads/waiting.h"
 
 namespace sheaf {
-namespace {
 
-// Helpers finish within one small chunk of the caller, which is sooner than a sleeping thread wakes.
-constexpr std::chrono::microseconds kSpinBeforeSleep{200};
-
-// While other callers hold every worker, offers queue up. Past this many, a call runs alone.
-constexpr int kMostQueuedOffers = 1024;
-
-std::atomic<int> queued_offers{0};
-std::atomic<int> cpu_count{0};  // 0 until first use
-
-// oneTBB does not survive a fork, so a child must never reach it.
-[[gnu::constructor]] void run_children_serially() {
-  pthread_atfork(nullptr, nullptr, [] { cpu_count = 1; });
-}
-
-// Never destroyed, so that calls during exit find it. Callers stay outside it, so it reserves no slot.
-tbb::task_arena& workers() {
-  static auto* const arena = new tbb::task_arena(available_threads() - 1, 0);
-  return *arena;
-}
-
-// Admits helpers until the caller closes it. It outlives the call, because an offer may be taken up late.
-class Door {
- public:
-  explicit Door(FunctionRef<void()> help) : help_(help) {}
-
-  void help_if_open() {
-    if (state_.fetch_add(1) < kClosed) {
-      const DefaultFloatMode mode;
-      help_();
-    }
-    if (state_.fetch_sub(1) == kClosed + 1) state_.notify_one();
-  }
-
-  void close_and_wait() {
-    int state = state_.fetch_add(kClosed) + kClosed;
-    const auto sleep_time = std::chrono::steady_clock::now() + kSpinBeforeSleep;
-    for (; state != kClosed; state = state_.load()) {
-      if (std::chrono::steady_clock::now() > sleep_time) state_.wait(state);
-    }
-  }
-
- private:
-  static constexpr int kClosed = 1 << 30;
-
-  FunctionRef<void()> help_;
-  std::atomic<int> state_{0};  // the helpers inside, plus kClosed
+struct Team::Barrier {
+  Beacon round;  // the last member to arrive advances it
+  std::atomic<int> arrived{0};
 };
 
-void offer(const std::shared_ptr<Door>& door, int helpers) {
-  try {
-    for (int i = 0; i < helpers && queued_offers < kMostQueuedOffers; ++i) {
-      workers().enqueue([door] {
-        --queued_offers;
-        door->help_if_open();
-      });
-      ++queued_offers;
-    }
-  } catch (const std::exception&) {
-    return;  // no memory or thread for a helper: the caller does the work
+void Team::barrier() {
+  checkpoint();
+  if (size_ == 1) return;
+  const uint32_t round = rounds_passed_++;
+  if (++barrier_.arrived == size_) {
+    barrier_.arrived.store(0, std::memory_order_relaxed);
+    barrier_.round.set(round + 1);
+    barrier_.round.wake();
+    return;
+  }
+  for (;;) {
+    barrier_.round.wait_for_change(round, Beacon::Sleep::kUntilNextCheckpoint);
+    if (barrier_.round.value() != round) return;
+    Region::current()->stop_if_abandoned();
   }
 }
 
-}  // namespace
-
-int available_threads() {
-  if (cpu_count == 0) cpu_count = tbb::info::default_concurrency();
-  return cpu_count;
-}
-
-void run_team(int helpers, FunctionRef<void()> lead, FunctionRef<void()> help) {
-  if (helpers == 0) return lead();
-  const auto door = std::make_shared<Door>(help);
-  offer(door, helpers);
-  lead();
-  door->close_and_wait();
+void run_together(int threads, FunctionRef<void(Team&)> work) {
+  Team::Barrier barrier;
+  const auto take_part = [&](int member) {
+    Team team(member, threads > 1 ? Region::current()->threads() : 1, barrier);
+    work(team);
+  };
+  if (threads <= 1) return take_part(0);
+  Region(take_part, threads).run(threads, Region::Helpers::kRequired);
 }
 
 }  // namespace sheaf
