@@ -54,7 +54,7 @@ sheaf_status sheaf_tensor_wrap_dlpack_const(const DLTensor* source, sheaf_tensor
 sheaf_status sheaf_tensor_as_dlpack(const sheaf_tensor* tensor, DLTensor* out) {
   return guarded(__func__, [&] {
     const Tensor& described = input("tensor", tensor);
-    required("out", "a DLTensor", out) = {.data = described.data(),
+    required("out", "a DLTensor", out) = {.data = described.size() > 0 ? described.data() : nullptr,
                                           .device = {kDLCPU, 0},
                                           .ndim = described.rank(),
                                           .dtype = describe(described.dtype()),

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include "core/memory/thread_storage.h"
 #include "core/tensor/output.h"
 #include "core/threads/float_mode.h"
 #include "handles.h"
@@ -17,15 +18,18 @@ namespace sheaf::capi {
 inline Output output_for(sheaf_tensor* given) { return Output(unwrap(given)); }
 inline Output output_for(sheaf_tensor** place) { return Output(place != nullptr); }
 
-inline void clear(std::initializer_list<sheaf_tensor*> /*given*/) {}
-inline void clear(std::initializer_list<sheaf_tensor**> places) {
-  bool shared = false;
+inline void clear(sheaf_tensor* /*given*/) {}
+inline void clear(sheaf_tensor** place) {
+  if (place != nullptr) *place = nullptr;
+}
+
+inline void check_distinct(std::initializer_list<sheaf_tensor*> /*given*/) {}
+inline void check_distinct(std::initializer_list<sheaf_tensor**> places) {
   for (sheaf_tensor** place : places) {
-    if (place == nullptr) continue;
-    *place = nullptr;
-    shared |= std::count(places.begin(), places.end(), place) > 1;
+    if (place != nullptr && std::count(places.begin(), places.end(), place) > 1) {
+      fail(SHEAF_ERROR_ARGUMENT, "outputs: expected a place for each handle, got one place twice");
+    }
   }
-  if (shared) fail(SHEAF_ERROR_ARGUMENT, "outputs: expected a place for each handle, got one place twice");
 }
 
 inline void hand_over(Output& /*output*/, sheaf_tensor* /*given*/) {}
@@ -36,8 +40,10 @@ inline void hand_over(Output& output, sheaf_tensor** place) {
 // Calls `operation` with an Output for each of `arguments`.
 template <class Operation, class... Arguments>
 sheaf_status run(const char* function, const Operation& operation, Arguments... arguments) noexcept {
+  (clear(arguments), ...);
+  if (!claim_thread_storage()) return SHEAF_ERROR_MEMORY;
   return guarded(function, [&] {
-    clear({arguments...});
+    check_distinct({arguments...});
     const DefaultFloatMode mode;
     [&](auto... outputs) {
       operation(outputs...);

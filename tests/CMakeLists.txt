@@ -33,24 +33,29 @@ add_test(NAME c COMMAND test_c)
 
 # Each host is a process of its own. This one has the system's shared OpenBLAS, as NumPy or Julia would.
 find_library(SHEAF_OPENBLAS_SHARED openblas PATH_SUFFIXES openblas-pthread)
-add_executable(host hosts/host.cpp)
+add_executable(host hosts/host.cpp hosts/process.cpp hosts/threads.cpp)
 target_include_directories(host PRIVATE .)
 target_include_directories(host SYSTEM PRIVATE ${SHEAF_OPENBLAS_INCLUDE})
 target_compile_options(host PRIVATE -O1)
 target_link_libraries(host PRIVATE sheaf ${SHEAF_OPENBLAS_SHARED} Threads::Threads)
-foreach(scenario many_callers fork exit own_openblas float_mode one_cpu address_cap)
+foreach(scenario fork exit exit_during_lapack own_openblas float_mode traps address_cap
+    many_callers teams limits idle_workers no_threads one_cpu pinned_main)
   add_test(NAME host_${scenario} COMMAND host ${scenario})
 endforeach()
-add_executable(plugin_host hosts/plugin_host.c)
-target_include_directories(plugin_host PRIVATE ${PROJECT_SOURCE_DIR}/include)
-target_compile_definitions(plugin_host PRIVATE SHARED_BLAS=$<BOOL:${SHEAF_SHARED_BLAS}>)
-target_link_libraries(plugin_host PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
-add_test(NAME host_dlclose COMMAND plugin_host $<TARGET_FILE:sheaf>)
+# These load the library with dlopen.
+foreach(name plugin starved)
+  add_executable(${name}_host hosts/${name}_host.c)
+  target_include_directories(${name}_host PRIVATE ${PROJECT_SOURCE_DIR}/include)
+  target_compile_definitions(${name}_host PRIVATE SHARED_BLAS=$<BOOL:${SHEAF_SHARED_BLAS}>)
+  target_link_libraries(${name}_host PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
+  add_test(NAME host_${name} COMMAND ${name}_host $<TARGET_FILE:sheaf>)
+endforeach()
 
-set_tests_properties(core host_many_callers PROPERTIES LABELS concurrent)
+set_tests_properties(core host_many_callers host_teams PROPERTIES LABELS concurrent)
 set_tests_properties(capi PROPERTIES ENVIRONMENT ASAN_OPTIONS=allocator_may_return_null=1)
-# The sanitizers reserve more address space than the cap allows, and their allocator does not survive a fork.
-set_tests_properties(host_address_cap host_fork PROPERTIES LABELS unsanitized)
+# The sanitizers reserve more address space than the cap allows, their allocator does not survive a fork, and
+# their check for leaks needs the user who began the process.
+set_tests_properties(host_address_cap host_starved host_fork host_limits host_no_threads PROPERTIES LABELS unsanitized)
 
 if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
   add_executable(fuzz_calls fuzz/calls.cpp fuzz/draw.cpp fuzz/matrices.cpp fuzz/quantiles.cpp)
@@ -60,7 +65,8 @@ endif()
 
 # Scripts that use an installed sheaf. Those in a group need more tools, and run only with `ctest -C <group>`.
 add_test(NAME examples COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/examples.sh ${PROJECT_BINARY_DIR})
-set_tests_properties(examples PROPERTIES LABELS unsanitized)
+add_test(NAME old_dependencies COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/old_dependencies.sh ${PROJECT_BINARY_DIR})
+set_tests_properties(examples old_dependencies PROPERTIES LABELS unsanitized)
 function(add_script_group group)
   foreach(script IN LISTS ARGN)
     add_test(NAME ${script} CONFIGURATIONS ${group}

@@ -11,6 +11,7 @@
 
 #include "core/error.h"
 #include "core/threads/cpus.h"
+#include "lapack/private_blas.h"
 
 namespace sheaf::lapack {
 namespace {
@@ -27,6 +28,11 @@ constexpr bool kHostSharesBlas = false;
 #endif
 
 struct Gate {
+  void pass_place_on() {
+    ++departed;
+    changed.notify_all();
+  }
+
   std::mutex mutex;
   std::condition_variable changed;
   int64_t arrived = 0;
@@ -64,6 +70,11 @@ void reopen_in_child() { std::construct_at(&gate()); }
   pthread_atfork(empty_and_lock, reopen_in_parent, reopen_in_child);
 }
 
+// The destructor of a shared OpenBLAS runs after this one, and unmaps its buffers.
+[[gnu::destructor]] void close_at_exit() {
+  if (kHostSharesBlas) empty_and_lock();
+}
+
 }  // namespace
 
 int Admission::capacity() { return std::clamp(available_cpus(), kLeastCapacity, kMostCapacity); }
@@ -78,6 +89,12 @@ Admission::Admission() {
   std::unique_lock lock(state.mutex);
   const int64_t ticket = state.arrived++;
   state.changed.wait(lock, [&] { return state.forks_waiting == 0 && ticket < state.departed + places; });
+  try {
+    reserve_blas_buffer();
+  } catch (...) {
+    state.pass_place_on();
+    throw;
+  }
   if (state.inside++ == 0) {
     state.host_blas_threads = openblas_get_num_threads();
     if (state.host_blas_threads != 1) openblas_set_num_threads(1);
@@ -87,14 +104,9 @@ Admission::Admission() {
 Admission::~Admission() {
   Gate& state = gate();
   const std::lock_guard lock(state.mutex);
-  ++state.departed;
+  release_blas_buffer();
   if (--state.inside == 0 && kHostSharesBlas) openblas_set_num_threads(state.host_blas_threads);
-  state.changed.notify_all();
+  state.pass_place_on();
 }
 
 }  // namespace sheaf::lapack
-
-// The linker's --wrap sends the private OpenBLAS here for OPENBLAS_NUM_THREADS. At 1 it starts no pool, which
-// would spin on loading and hold a buffer for each CPU.
-// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
-extern "C" int __wrap_openblas_num_threads_env() { return 1; }

@@ -13,6 +13,7 @@ class Admission {
   // How many callers may be inside at once.
   static int capacity();
 
+  // Fails with SHEAF_ERROR_MEMORY if there is no room for OpenBLAS's work buffer.
   Admission();
   ~Admission();
   Admission(const Admission&) = delete;

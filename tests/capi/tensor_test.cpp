@@ -59,8 +59,8 @@ TEST_CASE("accessors and frees take NULL") {
 }
 
 TEST_CASE("bad tensors are refused") {
-  CHECK(create(13, {1}) ==
-        "DTYPE sheaf_tensor_create: dtype: expected a value from SHEAF_F32 to SHEAF_U64, got 13");
+  CHECK(create(15, {1}) ==
+        "DTYPE sheaf_tensor_create: dtype: expected a value from SHEAF_F32 to SHEAF_C128, got 15");
   CHECK(create(SHEAF_F32, {2, -1}) ==
         "SHAPE sheaf_tensor_create: shape: expected no negative extent, got [2, -1]");
   CHECK(create(SHEAF_F32, Shape(33, 1)) == "TOO_LARGE sheaf_tensor_create: rank: expected 0 to 32, got 33");
@@ -137,9 +137,9 @@ TEST_CASE("a DLTensor is wrapped in place, or refused") {
 
   source.data = nullptr;
   CHECK(attempt() == "ARGUMENT sheaf_tensor_wrap_dlpack: data: expected 6 elements, got NULL");
-  for (const DLDataType dtype : {DLDataType{kDLFloat, 32, 4}, {kDLComplex, 64, 1}, {kDLInt, 4, 1}}) {
+  for (const DLDataType dtype : {DLDataType{kDLFloat, 32, 4}, {kDLComplex, 32, 1}, {kDLInt, 4, 1}}) {
     source.dtype = dtype;
-    CHECK(attempt().starts_with("DTYPE sheaf_tensor_wrap_dlpack: source: expected one lane of a float"));
+    CHECK(attempt().starts_with("DTYPE sheaf_tensor_wrap_dlpack: source: expected one lane of a number"));
   }
   source.device.device_type = kDLCUDA;
   CHECK(attempt() == "UNSUPPORTED sheaf_tensor_wrap_dlpack: source: expected host memory, got device type 2");
@@ -148,9 +148,9 @@ TEST_CASE("a DLTensor is wrapped in place, or refused") {
 }
 
 TEST_CASE("every dtype survives the round trip through DLPack") {
-  const uint8_t codes[] = {kDLFloat, kDLFloat, kDLFloat, kDLBfloat, kDLInt,  kDLInt,
-                           kDLInt,   kDLInt,   kDLUInt,  kDLUInt,   kDLUInt, kDLUInt};
-  for (sheaf_dtype dtype = SHEAF_F32; dtype <= SHEAF_U64; ++dtype) {
+  const uint8_t codes[] = {kDLFloat, kDLFloat, kDLFloat, kDLBfloat, kDLInt,  kDLInt,     kDLInt,
+                           kDLInt,   kDLUInt,  kDLUInt,  kDLUInt,   kDLUInt, kDLComplex, kDLComplex};
+  for (sheaf_dtype dtype = SHEAF_F32; dtype <= SHEAF_C128; ++dtype) {
     const TensorHandle original(dtype, {4, 5});
     DLTensor described;
     TensorHandle borrowed;
@@ -160,6 +160,19 @@ TEST_CASE("every dtype survives the round trip through DLPack") {
     CHECK(sheaf_tensor_dtype(borrowed) == dtype);
     CHECK(borrowed.data<void>() == original.data<void>());
     CHECK(borrowed.shape() == original.shape());
+  }
+}
+
+TEST_CASE("an empty tensor goes through DLPack with NULL data") {
+  float element = 0;
+  const TensorHandle tensors[] = {{SHEAF_F32, {3, 0}}, {&element, SHEAF_F32, {3, 0}, {1, 1}}};
+  for (const TensorHandle& empty : tensors) {
+    DLTensor described;
+    TensorHandle borrowed;
+    ok(sheaf_tensor_as_dlpack(empty, &described));
+    CHECK(described.data == nullptr);
+    ok(sheaf_tensor_wrap_dlpack(&described, borrowed.out()));
+    CHECK(borrowed.shape() == Shape{3, 0});
   }
 }
 

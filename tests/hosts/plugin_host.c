@@ -1,16 +1,10 @@
 /* Loads libsheaf on a thread, wakes its workers and unloads it, again and again. */
 #include <dirent.h>
-#include <dlfcn.h>
 #include <pthread.h>
 #include <sheaf/sheaf.h>
 #include <stdio.h>
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): it is a declaration
-#define LOAD(function) __typeof__(function)* function##_ = dlsym(library, #function)
-
-#ifndef SHARED_BLAS
-#define SHARED_BLAS 0 /* a shared OpenBLAS starts its own threads */
-#endif
+#include "loading.h"
 
 enum { COUNT = 100000 };
 

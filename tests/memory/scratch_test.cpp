@@ -1,6 +1,7 @@
 #include <thread>
 
 #include "allocator.h"
+#include "core/memory/thread_storage.h"
 #include "support/catch.h"
 #include "support/operations.h"
 
@@ -23,6 +24,7 @@ int64_t scratch_bytes(const Operation& operation, sheaf_dtype dtype, int64_t cou
   int64_t bytes = 0;
   sheaf_status status = SHEAF_OK;
   std::thread([&] {
+    claim_thread_storage();
     const int64_t before = heap.requested_bytes;
     status = operation.into(context, input, outputs);
     bytes = heap.requested_bytes - before;
