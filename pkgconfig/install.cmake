@@ -15,16 +15,29 @@ file(RELATIVE_PATH include_from_pc ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAK
 configure_file(pkgconfig/sheaf.pc.in sheaf.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/sheaf.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
-# The licences of OpenBLAS and LAPACK ask that their notices go with every binary that holds their code.
-if(NOT SHEAF_SHARED_BLAS)
-  find_file(SHEAF_OPENBLAS_NOTICE copyright PATHS /usr/share/doc/libopenblas0-pthread NO_DEFAULT_PATH)
-  find_file(SHEAF_LAPACK_NOTICE copyright PATHS /usr/share/doc/liblapacke-dev NO_DEFAULT_PATH)
-  if(NOT SHEAF_OPENBLAS_NOTICE OR NOT SHEAF_LAPACK_NOTICE)
-    message(STATUS "To make packages, set SHEAF_OPENBLAS_NOTICE and SHEAF_LAPACK_NOTICE to the licence files")
-    return()
+# The licences of the libraries whose code is in libsheaf ask that their notices go with it. Without them, no
+# package is made.
+set(missing_notices "")
+macro(sheaf_install_notice variable name debian_folder debian_file)
+  find_file(${variable} ${debian_file} PATHS /usr/share/${debian_folder} NO_DEFAULT_PATH)
+  if(${variable})
+    file(REAL_PATH ${${variable}} notice)
+    install(FILES ${notice} DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/sheaf RENAME ${name})
+  else()
+    list(APPEND missing_notices ${variable})
   endif()
-  install(FILES ${SHEAF_OPENBLAS_NOTICE} DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/sheaf RENAME NOTICE.OpenBLAS)
-  install(FILES ${SHEAF_LAPACK_NOTICE} DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/sheaf RENAME NOTICE.LAPACK)
+endmacro()
+sheaf_install_notice(SHEAF_HIGHWAY_NOTICE NOTICE.Highway doc/libhwy-dev copyright)
+sheaf_install_notice(SHEAF_DLPACK_NOTICE NOTICE.DLPack doc/libdlpack-dev copyright)
+# Debian's notices of those two only point to it.
+sheaf_install_notice(SHEAF_APACHE_LICENSE LICENSE.Apache-2.0 common-licenses Apache-2.0)
+if(NOT SHEAF_SHARED_BLAS)
+  sheaf_install_notice(SHEAF_OPENBLAS_NOTICE NOTICE.OpenBLAS doc/libopenblas0-pthread copyright)
+  sheaf_install_notice(SHEAF_LAPACK_NOTICE NOTICE.LAPACK doc/liblapacke-dev copyright)
+endif()
+if(missing_notices)
+  message(STATUS "To make packages, set these to the licence files: ${missing_notices}")
+  return()
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -12,6 +12,9 @@ for prefix in tarball deb/usr; do
   use_prefix "$moved"
   grep -q 'The OpenBLAS Project' "$moved/share/doc/sheaf/NOTICE.OpenBLAS"
   grep -q 'University of Tennessee' "$moved/share/doc/sheaf/NOTICE.LAPACK"
+  grep -qi 'google/highway' "$moved/share/doc/sheaf/NOTICE.Highway"
+  grep -qi 'dlpack' "$moved/share/doc/sheaf/NOTICE.DLPack"
+  grep -q 'Apache License' "$moved/share/doc/sheaf/LICENSE.Apache-2.0"
   if grep -rlF -e "$root" -e "$build" "$moved"; then exit 1; fi
   run_c "$root/tests/c/known_values.c"
   run_consumer

@@ -7,8 +7,7 @@ root=$PWD/build-arm64/root
 libraries=$root/usr/lib/aarch64-linux-gnu
 
 unpack arm64 "$root" libopenblas-pthread-dev libopenblas0-pthread liblapacke-dev libgfortran5 libhwy-dev libhwy1 \
-  libtbb-dev libtbb12 libtbbmalloc2 libtbbbind-2-5 libdlpack-dev catch2
-ln -sf libgfortran.so.5 "$libraries/libgfortran.so"
+  libdlpack-dev catch2
 
 cmake --preset default -B build-arm64 -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
   -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ -DSHEAF_BENCHMARKS=OFF \
