@@ -8,13 +8,13 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "quantile/bins-inl.h"
-#include "quantile/convert-inl.h"
-#include "quantile/network-inl.h"
-#include "quantile/select-inl.h"
-#include "quantile/sift-inl.h"
+#include "quantile/bins/bins-inl.h"
+#include "quantile/keys/convert-inl.h"
+#include "quantile/network/network-inl.h"
+#include "quantile/selection/select-inl.h"
+#include "quantile/sieve/filter-inl.h"
 
-namespace sheaf::quantiles::HWY_NAMESPACE {
+namespace sheaf::quantile::HWY_NAMESPACE {
 
 template <class Key>
 constexpr decltype(Kernels<Key>::count_bins) bin_counter() {
@@ -25,23 +25,23 @@ constexpr decltype(Kernels<Key>::count_bins) bin_counter() {
 template <class... Key>
 constexpr std::tuple kTables = {Kernels<Key>{.lanes = kLanes<Key>,
                                              .codec = codec<Key>,
-                                             .store_doubles = store_doubles,
+                                             .round_doubles = round_doubles,
                                              .interpolate = interpolate,
-                                             .screen = screen<Key>,
+                                             .replace_nans = replace_nans<Key>,
                                              .transpose = transpose<Key>,
                                              .pick_by_network = pick_by_network<Key>,
                                              .select = select<Key>,
                                              .partition = partition<Key>,
-                                             .sift = sift<Key>,
+                                             .filter = filter<Key>,
                                              .count_bins = bin_counter<Key>(),
                                              .find_bins = find_bins}...};
 
 const auto* tables() { return &kTables<int32_t, int64_t, double>; }
 
-}  // namespace sheaf::quantiles::HWY_NAMESPACE
+}  // namespace sheaf::quantile::HWY_NAMESPACE
 
 #if HWY_ONCE
-namespace sheaf::quantiles {
+namespace sheaf::quantile {
 
 HWY_EXPORT(tables);
 
@@ -55,14 +55,9 @@ template const Kernels<int64_t>& kernels_for();
 template const Kernels<double>& kernels_for();
 
 template <class Key>
-int64_t sort_counting(std::span<Key> keys) {
-  int64_t comparisons = 0;
-  std::sort(keys.begin(), keys.end(), [&](Key a, Key b) {
-    ++comparisons;
-    return a < b;
-  });
-  return comparisons;
+void sort_keys(std::span<Key> keys) {
+  std::sort(keys.begin(), keys.end());
 }
 
-}  // namespace sheaf::quantiles
+}  // namespace sheaf::quantile
 #endif

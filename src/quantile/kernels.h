@@ -8,43 +8,16 @@
 #include <cstdint>
 #include <span>
 
-#include "quantile/lookahead.h"
 #include "quantile/positions.h"
+#include "quantile/selection/guard.h"
+#include "quantile/slices/grid.h"
+#include "quantile/slices/lookahead.h"
+#include "quantile/tuning.h"
 
-namespace sheaf::quantiles {
+namespace sheaf::quantile {
 
 // Buffers of keys are padded to a multiple of this: four of the widest vectors.
 constexpr int64_t kKeyPadding = 64;
-
-// Elements of a tensor. Offsets and strides count elements.
-struct Grid {
-  const void* data;
-  int64_t offset;
-  int64_t rows, row_stride;
-  int64_t columns, column_stride;
-};
-
-struct OutputRun {
-  void* data;
-  int64_t offset, count, stride;
-};
-
-// All that depends on the dtype of the input.
-template <class Key>
-struct Codec {
-  // Writes element [i, j] to keys[i * pitch + j]. Returns whether any is a NaN; they then need screening.
-  bool (*read)(const Grid& grid, Key* keys, int64_t pitch);
-  // As `read`, for the elements at `offsets`.
-  bool (*gather)(const void* data, std::span<const int64_t> offsets, Key* keys);
-  void (*to_doubles)(const Key* keys, int64_t count, double* values);
-  // As to_doubles, but so that rounding on to F32 gives the nearest to the element.
-  void (*to_doubles_for_f32)(const Key* keys, int64_t count, double* values);
-  // Into the input's own dtype; for integers only.
-  void (*store)(const Key* keys, const OutputRun& run);
-};
-
-// Rounds into a float dtype.
-using StoreDoubles = void (*)(const double* values, const OutputRun& run);
 
 // The two neighbours and the fraction of each result, at [q * pitch + slice].
 template <class Key>
@@ -59,7 +32,25 @@ struct Picks {
     upper[q * pitch + slice] = upper_key;
     fraction[q * pitch + slice] = between;
   }
+
+  Picks from(int64_t slice) const { return {lower + slice, upper + slice, fraction + slice, q_count, pitch}; }
 };
+
+// All that depends on the dtype of the input.
+template <class Key>
+struct Codec {
+  // Writes element [i, j] to keys[i * pitch + j]. Returns whether any is a NaN, which replace_nans must then
+  // count.
+  bool (*read)(const Grid& grid, Key* keys, int64_t pitch);
+  void (*to_doubles)(const Key* keys, int64_t count, double* values);
+  // As to_doubles, but so that rounding on to F32 gives the nearest to the element.
+  void (*to_doubles_for_f32)(const Key* keys, int64_t count, double* values);
+  // Into the input's own dtype; for integers only.
+  void (*interpolate_integers)(const Picks<Key>& picks, int64_t count, void* values);
+};
+
+// Into a float dtype.
+using RoundDoubles = void (*)(const double* values, int64_t count, void* rounded);
 
 // Whole slices, with key i of slice s at [s * slice_pitch + i * key_pitch]. One of the pitches is 1.
 template <class Key>
@@ -85,9 +76,6 @@ struct Selection {
   int64_t first_rank = 0;
 };
 
-// Selection sorts what is left of a range after this many partitions for each bit of the count of keys.
-constexpr int kPartitionsPerBit = 2;
-
 // Parts the keys up to `bound` from those above it.
 template <class Key>
 struct Cut {
@@ -95,20 +83,16 @@ struct Cut {
   bool edge;  // the keys on exactly one side are kept
 };
 
-// Sifting costs a comparison for each cut, and a q takes up to four. With more q, partitions are cheaper.
-constexpr int64_t kMostSiftedQ = 8;
-constexpr int64_t kMostCuts = 4 * kMostSiftedQ + 1;
+// A q takes up to four cuts.
+constexpr int64_t kMostCuts = 4 * kMostSievedQ + 1;
 
 template <class Key>
-struct Sifting {
+struct Filtering {
   std::span<Key> keys;             // padded with kHighest
   std::span<const Cut<Key>> cuts;  // ascending
-  bool keeps_few;                  // so few that most runs of keys hold none
+  bool keeps_few;                  // so few that most vectors of keys hold none
   Lookahead& upcoming;
 };
-
-// Slices that lie side by side are read in groups, to use their cache lines whole.
-constexpr int64_t kMostGroupSlices = 32;
 
 // Twice as many 32-bit keys fit a vector, and they gain nothing from bins.
 template <class Key>
@@ -120,10 +104,9 @@ constexpr uint8_t kHighestBin = 253;
 constexpr uint8_t kEmptyBin = 254;
 constexpr uint8_t kNanBin = 255;
 
-// The keys of a group's slices take turns, so key i reads its slice's entry in column i % period of a table.
+// The keys of a bundle's slices take turns, so key i reads its slice's entry in column i % period of a table.
 // The period is at least the widest vector, and a table repeats for that much after it.
-constexpr int64_t kWidestVectorBytes = 64;
-constexpr int64_t kMostColumns = 2 * kWidestVectorBytes + kMostGroupSlices;
+constexpr int64_t kMostColumns = 2 * kWidestVectorBytes + kMostBundleSlices;
 
 // A key falls into the bin (key - origin) * scale, clamped.
 struct Binning {
@@ -139,30 +122,29 @@ struct SoughtBins {
   };
 
   int64_t period, count;
-  Range ranges[kMostSiftedQ];
+  Range ranges[kMostSievedQ];
 };
 
 template <class Key>
 struct Kernels {
   int64_t lanes;
   Codec<Key> (*codec)(sheaf_dtype dtype);
-  StoreDoubles (*store_doubles)(sheaf_dtype dtype);
+  RoundDoubles (*round_doubles)(sheaf_dtype dtype);
   // Overwrites `lower` with the results.
   void (*interpolate)(double* lower, const double* upper, const double* fraction, int64_t count);
   // Turns the marks of NaN into kHighest, and counts them.
-  int64_t (*screen)(Key* keys, int64_t count);
+  int64_t (*replace_nans)(Key* keys, int64_t count);
   // Both pitches are in keys. Rounds `rows` up to whole vectors and `columns` up to whole 16 bytes.
   void (*transpose)(const Key* from, int64_t from_pitch, int64_t rows, int64_t columns, Key* to,
                     int64_t to_pitch);
-  // `tile` has tile_rows vectors, which hold kHighest before the first call.
+  // `tile` has room for tile_rows vectors.
   void (*pick_by_network)(const Block<Key>& block, Key* tile, Positions& positions, const Picks<Key>& picks);
-  // Returns its work: the keys that it has passed over, plus the comparisons of any sort.
-  int64_t (*select)(const Selection<Key>& selection, int partitions_per_bit);
+  void (*select)(const Selection<Key>& selection, Guard<Key> guard);
   // Moves the keys up to `bound` to the front, and counts them. Needs at least kKeyPadding keys.
   int64_t (*partition)(std::span<Key> keys, Key bound);
   // Adds to up_to[i] the keys up to cuts[i].bound. Moves to the front, and counts, the keys that have an odd
   // number of edges at or above them.
-  int64_t (*sift)(const Sifting<Key>& sifting, int64_t* up_to);
+  int64_t (*filter)(const Filtering<Key>& filtering, int64_t* up_to);
   // Writes each key's bin, and counts it. It may read up to kKeyPadding keys more. Null for 32-bit keys.
   void (*count_bins)(const Binning& binning, std::span<const Key> keys, uint8_t* bins, int32_t* counters,
                      Lookahead& upcoming);
@@ -173,8 +155,8 @@ struct Kernels {
 template <class Key>
 const Kernels<Key>& kernels_for();
 
-// Selection's last resort, shared by all targets. Returns its count of comparisons.
+// Selection's last resort, shared by all targets.
 template <class Key>
-int64_t sort_counting(std::span<Key> keys);
+void sort_keys(std::span<Key> keys);
 
-}  // namespace sheaf::quantiles
+}  // namespace sheaf::quantile

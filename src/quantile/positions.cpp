@@ -7,7 +7,9 @@
 #include <cmath>
 #include <limits>
 
-namespace sheaf::quantiles {
+#include "quantile/tuning.h"
+
+namespace sheaf::quantile {
 namespace {
 
 // Hyndman and Fan's continuous types with alpha = beta.
@@ -47,27 +49,19 @@ Position position_of(sheaf_method method, int64_t numbers, double q) {
 
 }  // namespace
 
-bool picks_an_element(sheaf_method method) {
-  return method == SHEAF_METHOD_INVERTED_CDF || method == SHEAF_METHOD_CLOSEST_OBSERVATION ||
-         method == SHEAF_METHOD_LOWER || method == SHEAF_METHOD_HIGHER || method == SHEAF_METHOD_NEAREST;
+Positions::Positions(const Definition& definition, int64_t counts, Scratch& scratch)
+    : definition_(definition),
+      slots_(static_cast<int64_t>(std::bit_floor(
+          std::clamp<size_t>(kMostPositions / definition.q.size(), 1, std::bit_ceil<size_t>(counts))))),
+      numbers_in_slot_(scratch.take<int64_t>(slots_)),
+      positions_(scratch.take<Position>(slots_ * definition.q_count())) {
+  std::fill_n(numbers_in_slot_, slots_, -1);
 }
 
-Positions::Positions(std::span<const double> q, sheaf_method method, bool skip_nan, int64_t length,
-                     Scratch& scratch)
-    : q_(q),
-      method_(method),
-      skip_nan_(skip_nan),
-      length_(length),
-      slots_(
-          static_cast<int64_t>(std::bit_floor(std::clamp<size_t>(kMostPositions / q.size(), 1, kMostSlots)))),
-      positions_(scratch.take<Position>(slots_ * std::ssize(q))) {
-  std::fill_n(nans_in_slot_, slots_, -1);
+void Positions::fill(int64_t slot, int64_t numbers) {
+  numbers_in_slot_[slot] = numbers;
+  std::ranges::transform(definition_.q, positions_ + slot * definition_.q_count(),
+                         [&](double q) { return position_of(definition_.method, numbers, q); });
 }
 
-void Positions::fill(int64_t slot, int64_t nans) {
-  nans_in_slot_[slot] = nans;
-  std::transform(q_.begin(), q_.end(), positions_ + slot * std::ssize(q_),
-                 [&](double q) { return position_of(method_, numbers(nans), q); });
-}
-
-}  // namespace sheaf::quantiles
+}  // namespace sheaf::quantile

@@ -8,7 +8,7 @@
 
 #include "core/memory/scratch.h"
 
-namespace sheaf::quantiles {
+namespace sheaf::quantile {
 
 // The quantile is `fraction` of the way from the number of rank `lower` to that of rank `upper`, counted
 // from 0. The fraction lies strictly between 0 and 1, also where the ranks are equal, or is NaN for no
@@ -21,39 +21,40 @@ struct Position {
 // The fraction between equal ranks. Any other would do, except that 0 times an infinity is NaN.
 constexpr double kAnyFraction = 0.5;
 
-// Whether the method's result is always one of the slice's elements.
-bool picks_an_element(sheaf_method method);
+// Which quantiles are wanted, and how they are defined.
+struct Definition {
+  std::span<const double> q;
+  sheaf_method method;
+  bool skip_nan;
 
-// Remembers the positions for recent counts of numbers, which differ between slices that skip NaN.
+  int64_t q_count() const { return std::ssize(q); }
+  // How many numbers take part.
+  int64_t numbers(int64_t length, int64_t nans) const { return nans == 0 || skip_nan ? length - nans : 0; }
+};
+
+// Remembers the positions for recent counts of numbers, which differ between windows, between groups, and
+// between slices that skip NaN.
 class Positions {
  public:
-  Positions(std::span<const double> q, sheaf_method method, bool skip_nan, int64_t length, Scratch& scratch);
+  // It pays to remember up to `counts` different counts.
+  Positions(const Definition& definition, int64_t counts, Scratch& scratch);
 
-  // One position for each q, for a slice with this many NaN. Valid until the next call.
-  const Position* with_nans(int64_t nans) {
-    const int64_t slot = nans & (slots_ - 1);
-    if (nans_in_slot_[slot] != nans) fill(slot, nans);
-    return positions_ + slot * std::ssize(q_);
+  const Definition& definition() const { return definition_; }
+
+  // One position for each q. Valid until the next call.
+  const Position* among(int64_t numbers) {
+    const int64_t slot = numbers & (slots_ - 1);
+    if (numbers_in_slot_[slot] != numbers) fill(slot, numbers);
+    return positions_ + slot * definition_.q_count();
   }
 
-  // How many numbers take part.
-  int64_t numbers(int64_t nans) const { return nans == 0 || skip_nan_ ? length_ - nans : 0; }
-
  private:
-  // The NaN counts of neighbouring slices seldom spread wider.
-  static constexpr int64_t kMostSlots = 64;
-  // Keeps the table within the second-level cache when there are many q.
-  static constexpr int64_t kMostPositions = 8192;
+  void fill(int64_t slot, int64_t numbers);
 
-  void fill(int64_t slot, int64_t nans);
-
-  std::span<const double> q_;
-  sheaf_method method_;
-  bool skip_nan_;
-  int64_t length_;
+  Definition definition_;
   int64_t slots_;  // a power of two
-  int64_t nans_in_slot_[kMostSlots];
+  int64_t* numbers_in_slot_;
   Position* positions_;
 };
 
-}  // namespace sheaf::quantiles
+}  // namespace sheaf::quantile

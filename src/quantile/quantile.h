@@ -9,21 +9,24 @@
 #include "core/tensor/output.h"
 #include "core/tensor/tensor.h"
 
-namespace sheaf {
+namespace sheaf::quantile {
 
 // The caller's arguments, not yet checked.
-struct QuantileRequest {
+struct Request {
   const double* q;
   int64_t q_count;
-  const int32_t* axes;
-  int32_t axis_count;
+  sheaf_method method;
   uint32_t flags;
 };
 
-void quantile(const Context& context, const Tensor& x, const QuantileRequest& request, sheaf_method method,
-              Output& out);
+struct Axes {
+  const int32_t* numbers;
+  int32_t count;
+};
 
-void quantile_weighted(const Context& context, const Tensor& x, const Tensor& weights,
-                       const QuantileRequest& request, Output& out);
+void reduce(const Context& context, const Tensor& x, const Request& request, const Axes& axes, Output& out);
 
-}  // namespace sheaf
+void reduce_weighted(const Context& context, const Tensor& x, const Tensor& weights, const Request& request,
+                     const Axes& axes, Output& out);
+
+}  // namespace sheaf::quantile

@@ -116,6 +116,49 @@ TEST_CASE("integers can be rounded to F32, or picked exactly") {
   CHECK(weighted<int64_t, int64_t>({kTime + 1, kTime}, {3, 1}, {0.5})[0] == kTime + 1);
 }
 
+TEST_CASE("an integer output takes the nearest integer, or the even one of two") {
+  constexpr int64_t kTime = 1'700'000'000'000'000'001;
+  for_each_simd_target([] {
+    CHECK(quantiles<int64_t, int64_t>({kTime + 10, kTime}, {0, 0.04, 0.06, 0.25, 0.75, 1}) ==
+          std::vector<int64_t>{kTime, kTime, kTime + 1, kTime + 3, kTime + 7, kTime + 10});
+    CHECK(quantiles<int8_t, int8_t>({-128, 127}, {0.25, 0.5, 0.999}) == std::vector<int8_t>{-64, 0, 127});
+    CHECK(quantiles<uint32_t, uint32_t>({0, UINT32_MAX}, {0.5, 1 - 0x1p-53}) ==
+          std::vector<uint32_t>{1U << 31, UINT32_MAX});
+    CHECK(quantiles<int64_t, int64_t>({INT64_MIN, INT64_MAX}, {0.5, 1 - 0x1p-53, 1}) ==
+          std::vector<int64_t>{0, INT64_MAX - 2047, INT64_MAX});
+    CHECK(quantiles<uint64_t, uint64_t>({UINT64_MAX - 2, UINT64_MAX}, {0.5}, SHEAF_METHOD_MIDPOINT)[0] ==
+          UINT64_MAX - 1);
+  });
+}
+
+TEST_CASE("weights of any size leave the ends, and equal weights change nothing") {
+  Doubles q(21);
+  for (size_t i = 0; i < q.size(); ++i) q[i] = static_cast<double>(i) / 20;
+  for (const int64_t length : {5, 20, 1000, 300'000}) {
+    CAPTURE(length);
+    Doubles x(length), bell(length);
+    for (int64_t i = 0; i < length; ++i) {
+      x[i] = static_cast<double>(i * 7 % length);
+      bell[i] = std::exp(-600 * std::abs(2 * x[i] / static_cast<double>(length) - 1));
+    }
+    CHECK(weighted(x, bell, {1, 0}) == Doubles{static_cast<double>(length - 1), 0});
+    for (const double weight : {0.1, 1.0 / 3, DBL_TRUE_MIN, DBL_MAX}) {
+      CHECK(weighted(x, Doubles(length, weight), q) == quantiles(x, q, SHEAF_METHOD_INVERTED_CDF));
+    }
+  }
+}
+
+TEST_CASE("complex numbers are refused") {
+  const double q = 0.5;
+  const TensorHandle real(SHEAF_F32, {2}), complex(SHEAF_C64, {2});
+  const std::string reason = ": expected a real dtype, as complex numbers have no order, got C64";
+  TensorHandle out;
+  CHECK(refusal(sheaf_quantile(nullptr, complex, &q, 1, nullptr, SHEAF_ALL_AXES, SHEAF_METHOD_LINEAR, 0,
+                               out.out())) == "DTYPE sheaf_quantile: x" + reason);
+  CHECK(refusal(sheaf_quantile_weighted(nullptr, real, complex, &q, 1, nullptr, SHEAF_ALL_AXES, 0,
+                                        out.out())) == "DTYPE sheaf_quantile_weighted: weights" + reason);
+}
+
 TEST_CASE("weights move the quantiles, whatever their scale") {
   const Doubles x = {40, 10, 30, 20, 0, 50};
   const Doubles q = {0, 0.1, 0.2, 0.5, 0.7, 1};

@@ -258,6 +258,37 @@ TEMPLATE_TEST_CASE("several axes give the quantiles of their flattened slices", 
   }
 }
 
+TEMPLATE_TEST_CASE("every other one of many short axes gives the quantiles of its slices", "", float,
+                   double) {
+  std::mt19937_64 engine(8);
+  for (const Shape& shape : {Shape(21, 2), Shape{3, 5, 301, 2, 3}, Shape{130, 7, 3, 40, 5, 3}}) {
+    const size_t parity = engine() % 2;
+    std::vector<int32_t> axes;
+    int64_t count = 1, length = 1;
+    for (size_t axis = 0; axis < shape.size(); ++axis) {
+      if (axis % 2 == parity) axes.push_back(static_cast<int32_t>(axis));
+      (axis % 2 == parity ? length : count) *= shape[axis];
+    }
+    const Doubles random = patterns()[0].values(count * length, engine);
+    std::vector<TestType> values(random.begin(), random.end()), dense(values.size());
+    for (int64_t i = 0; i < count * length; ++i) {
+      int64_t rest = i, place = 0, element_step = 1, slice_step = length;
+      for (size_t axis = shape.size(); axis-- > 0; rest /= shape[axis]) {
+        int64_t& step = axis % 2 == parity ? element_step : slice_step;
+        place += rest % shape[axis] * step;
+        step *= shape[axis];
+      }
+      dense[place] = values[i];
+    }
+    CAPTURE(shape, parity);
+    for (const Doubles& q : {Doubles{0.5}, Doubles{0.9, 0.1, 0.4}}) {
+      CHECK(first_difference(
+                quantiles(TensorHandle(shape, values), q, axes, SHEAF_METHOD_LINEAR, false),
+                quantiles(TensorHandle({count, length}, dense), q, {1}, SHEAF_METHOD_LINEAR, false)) == -1);
+    }
+  }
+}
+
 // The inverted CDF of a slice in which each number is repeated as often as its weight says.
 double by_repeating(const Doubles& slice, const uint8_t* weights, double q) {
   Doubles numbers;

@@ -1,18 +1,17 @@
-// Counts work, to show that no order of the input is slow and that no result depends on a sample.
+// Shows that selection is bounded, that a sieve keeps little, and that no result depends on a sample.
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "quantile/by_bins.h"
 #include "quantile/kernels.h"
-#include "quantile/sieve.h"
-#include "quantile/slices.h"
+#include "quantile/sieve/brackets.h"
+#include "quantile/slices/reader.h"
 #include "support/catch.h"
 #include "support/handles.h"
 #include "support/patterns.h"
 #include "support/simd_targets.h"
 
-namespace sheaf::quantiles {
+namespace sheaf::quantile {
 namespace {
 
 using Doubles = std::vector<double>;
@@ -21,20 +20,8 @@ using Ranks = std::vector<int64_t>;
 Doubles keys_of(const test::Pattern& pattern, int64_t count) {
   std::mt19937_64 engine(count);
   Doubles keys = pattern.values(count, engine);
-  kernels_for<double>().screen(keys.data(), count);
+  kernels_for<double>().replace_nans(keys.data(), count);
   return keys;
-}
-
-// The work for each key. Also checks the values.
-double work_of_selecting(const Doubles& keys, const Doubles& sorted, const Ranks& ranks,
-                         int partitions_per_bit) {
-  Doubles scratch = keys;
-  Doubles values(ranks.size());
-  const int64_t work = kernels_for<double>().select({scratch, ranks, values.data()}, partitions_per_bit);
-  Doubles expected(ranks.size());
-  std::ranges::transform(ranks, expected.begin(), [&](int64_t rank) { return sorted[rank]; });
-  REQUIRE((values == expected));
-  return test::ratio(work, std::ssize(keys));
 }
 
 Doubles sorted(Doubles keys) {
@@ -48,38 +35,50 @@ Doubles sampled_positions(int64_t length, int64_t size, int attempt) {
   std::iota(positions.begin(), positions.end(), 0);
   const int64_t shape[] = {length};
   const Tensor x(positions.data(), SHEAF_F64, Extents(shape), nullptr, Tensor::Access::kRead);
-  const Slices slices(x, AxisSet(1), Extents({}, {0}), Slices::Order::kOfMemory);
+  const Slices slices(x, AxisSet(1), Order::kOfMemory, Order::kOfMemory);
   Doubles sample(size);
   KeyReader<double>(slices).read_sample(0, {0, length}, Random(attempt), sample);
   return sample;
 }
 
-TEST_CASE("selection takes linear work for a few ranks and n log n for all, in any order") {
-  for (const int64_t n : {1 << 10, 1 << 16}) {
-    Ranks all(n);
-    std::iota(all.begin(), all.end(), 0);
-    for (const test::Pattern& pattern : test::patterns()) {
-      CAPTURE(n, pattern.name);
-      const Doubles keys = keys_of(pattern, n);
-      const Doubles in_order = sorted(keys);
-      test::for_each_simd_target([&] {
-        CHECK(work_of_selecting(keys, in_order, {n / 2 - 1, n / 2}, kPartitionsPerBit) < 4);
-        CHECK(work_of_selecting(keys, in_order, {0, n / 4, n / 2, n - 1}, kPartitionsPerBit) < 7);
-        CHECK(work_of_selecting(keys, in_order, all, kPartitionsPerBit) < 1.3 * std::log2(n));
-      });
+TEST_CASE("selection finds its ranks in any order, whenever its guard turns it to sorting") {
+  constexpr int64_t kCount = 1 << 12;
+  Ranks all(kCount);
+  std::iota(all.begin(), all.end(), 0);
+  for (const test::Pattern& pattern : test::patterns()) {
+    const Doubles keys = keys_of(pattern, kCount);
+    const Doubles in_order = sorted(keys);
+    for (const Ranks& ranks : {Ranks{kCount / 2 - 1, kCount / 2}, Ranks{0, kCount / 4, kCount - 1}, all}) {
+      Doubles expected(ranks.size());
+      std::ranges::transform(ranks, expected.begin(), [&](int64_t rank) { return in_order[rank]; });
+      for (const int allowance : {0, 1, 3, Guard<double>::for_count(kCount).allowance}) {
+        CAPTURE(pattern.name, ranks.size(), allowance);
+        test::for_each_simd_target([&] {
+          Doubles spent = keys;
+          Doubles values(ranks.size());
+          kernels_for<double>().select({spent, ranks, values.data()}, {kHighest<double>, allowance});
+          REQUIRE((values == expected));
+          if (allowance == 0) REQUIRE((spent == in_order));
+        });
+      }
     }
   }
 }
 
-// Whatever the pivots, the allowance bounds the partitions of each key, and this sort bounds the rest.
-TEST_CASE("selection without an allowance of partitions sorts, in n log n") {
-  constexpr int64_t kCount = 1 << 14;
+// Sorting a range would leave its keys in another order than partitions do.
+TEST_CASE("no order of the keys exhausts selection's allowance") {
+  constexpr int64_t kCount = 1 << 16;
+  const Ranks ranks = {0, kCount / 4, kCount / 2, kCount - 1};
   for (const test::Pattern& pattern : test::patterns()) {
     CAPTURE(pattern.name);
-    const Doubles keys = keys_of(pattern, kCount);
-    const double work = work_of_selecting(keys, sorted(keys), {0, kCount / 2}, 0);
-    CHECK(work > 0.5 * std::log2(kCount));
-    CHECK(work < 4 * std::log2(kCount));
+    test::for_each_simd_target([&] {
+      Doubles guarded = keys_of(pattern, kCount);
+      Doubles unguarded = guarded;
+      double values[4];
+      select<double>({guarded, ranks, values});
+      kernels_for<double>().select({unguarded, ranks, values}, {kHighest<double>, kCount});
+      CHECK((guarded == unguarded));
+    });
   }
 }
 
@@ -109,7 +108,7 @@ TEST_CASE("a sieve catches its ranks and keeps little, in any order") {
     sieve.bracket(sample, numbers_in(sample), q, kCount, false);
     int64_t up_to[kMostCuts] = {};
     Lookahead nothing;
-    CHECK(kernels_for<double>().sift({keys, sieve.cuts(), false, nothing}, up_to) <= sieve.capacity());
+    CHECK(kernels_for<double>().filter({keys, sieve.cuts(), false, nothing}, up_to) <= sieve.capacity());
     CHECK(sieve.capacity() < kCount / 12);
     double values[3];
     int64_t kept_ranks[3];
@@ -161,4 +160,4 @@ TEST_CASE("a sample that hides crowded bins costs only time") {
 }
 
 }  // namespace
-}  // namespace sheaf::quantiles
+}  // namespace sheaf::quantile

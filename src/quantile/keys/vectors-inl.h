@@ -1,0 +1,122 @@
+// Vectors of keys: what the kernels need beyond Highway's operations.
+#if defined(SHEAF_QUANTILE_VECTORS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef SHEAF_QUANTILE_VECTORS_INL_H
+#undef SHEAF_QUANTILE_VECTORS_INL_H
+#else
+#define SHEAF_QUANTILE_VECTORS_INL_H
+#endif
+
+#include <hwy/highway.h>
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+
+#include "quantile/keys/keys.h"
+#include "simd/transpose-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace sheaf::quantile::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+namespace simd = sheaf::HWY_NAMESPACE;
+
+template <class Key>
+using Tag = hn::ScalableTag<Key>;
+template <class Key>
+using Vector = hn::Vec<Tag<Key>>;
+template <class Key>
+constexpr int64_t kLanes = HWY_LANES(Key);
+
+// Counters in lanes as wide as the keys.
+template <class Key>
+using CountTag = hn::RebindToSigned<Tag<Key>>;
+template <class Key>
+using Counts = hn::Vec<CountTag<Key>>;
+
+// -1 in the lanes of the mask, else 0.
+template <class Key>
+HWY_INLINE Counts<Key> minus_one_if(hn::Mask<Tag<Key>> mask) {
+  return hn::BitCast(CountTag<Key>(), hn::VecFromMask(Tag<Key>(), mask));
+}
+
+template <class Key>
+HWY_INLINE int64_t total(Counts<Key> counts) {
+  return hn::GetLane(hn::SumOfLanes(CountTag<Key>(), counts));
+}
+
+// Turns the marks of NaN into kHighest, and adds them to `nans`.
+template <class Key>
+HWY_INLINE Vector<Key> without_nans(Vector<Key> keys, Counts<Key>& nans) {
+  const auto highest = hn::Set(Tag<Key>(), kHighest<Key>);
+  if constexpr (std::is_integral_v<Key>) {
+    nans = hn::Sub(nans, minus_one_if<Key>(hn::Eq(keys, highest)));
+    return keys;
+  } else {
+    nans = hn::Sub(nans, minus_one_if<Key>(hn::IsNaN(keys)));
+    return hn::IfThenElse(hn::IsNaN(keys), highest, keys);
+  }
+}
+
+// For each mask, the order of 32-bit words that puts its lanes last. (GCC copies the table of Highway 1.0's
+// Compress to the stack on every call.)
+template <int kLaneCount, int kWordsPerLane>
+alignas(64) constexpr auto kSplitOrders = [] {
+  std::array<int32_t, (size_t{1} << kLaneCount) * kLaneCount * kWordsPerLane> words{};
+  size_t next = 0;
+  for (int mask = 0; mask < 1 << kLaneCount; ++mask) {
+    for (int side = 0; side < 2; ++side) {
+      for (int word = 0; word < kLaneCount * kWordsPerLane; ++word) {
+        if ((mask >> word / kWordsPerLane & 1) == side) words[next++] = word;
+      }
+    }
+  }
+  return words;
+}();
+
+// Moves the lanes of `last` behind the others, which keep their order. Returns how many are behind.
+template <class Key>
+HWY_INLINE int64_t split(Vector<Key>& keys, hn::Mask<Tag<Key>> last) {
+  const Tag<Key> tag;
+  if constexpr (kLanes<Key> == 1) {
+    return static_cast<int64_t>(hn::CountTrue(tag, last));
+  } else if constexpr (kLanes<Key> > 8) {
+    const size_t behind = hn::CountTrue(tag, last);
+    keys = hn::IfThenElse(hn::FirstN(tag, kLanes<Key> - behind), hn::CompressNot(keys, last),
+                          hn::Reverse(tag, hn::Compress(keys, last)));
+    return static_cast<int64_t>(behind);
+  } else {
+    constexpr int kWordsPerLane = sizeof(Key) / 4;
+    const hn::Repartition<int32_t, Tag<Key>> words;
+    uint8_t bits[8];
+    hn::StoreMaskBits(tag, last, bits);
+    const int32_t* order = &kSplitOrders<kLanes<Key>, kWordsPerLane>[bits[0] * kLanes<Key> * kWordsPerLane];
+    keys =
+        hn::BitCast(tag, hn::TableLookupLanes(hn::BitCast(words, keys), hn::SetTableIndices(words, order)));
+    return std::popcount(uint64_t{bits[0]});
+  }
+}
+
+// Loads cross the 16-byte blocks of a vector for free, which leaves one small transpose inside each block.
+template <class Key>
+void transpose(const Key* from, int64_t from_pitch, int64_t rows, int64_t columns, Key* to,
+               int64_t to_pitch) {
+  constexpr int kSide = simd::kBlockLanes<Key>;
+  const Tag<Key> tag;
+  for (int64_t row = 0; row < rows; row += kLanes<Key>) {
+    for (int64_t column = 0; column < columns; column += kSide) {
+      Vector<Key> v[kSide];
+      for (int64_t i = 0; i < kSide; ++i) {
+        v[i] = simd::load_blocks(tag, from + (row + i) * from_pitch + column, kSide * from_pitch);
+      }
+      simd::transpose_blocks(tag, v);
+      for (int64_t i = 0; i < kSide; ++i) hn::StoreU(v[i], tag, to + (column + i) * to_pitch + row);
+    }
+  }
+}
+
+}  // namespace sheaf::quantile::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,257 @@
+// Sorts one slice in each lane, with Batcher's networks ("Sorting networks and their applications", 1968).
+//
+// A tile has one row, a vector, for each position in the slices. Runs of 16 rows are sorted in registers by
+// odd-even merging, then joined by bitonic merges, three or four stages to each pass over memory. Every
+// comparator puts the smaller key in the lower row, so the padding stays at the top and is mostly passed
+// over.
+#if defined(SHEAF_QUANTILE_NETWORK_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef SHEAF_QUANTILE_NETWORK_INL_H
+#undef SHEAF_QUANTILE_NETWORK_INL_H
+#else
+#define SHEAF_QUANTILE_NETWORK_INL_H
+#endif
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <utility>
+
+#include "core/sorting_network.h"
+#include "quantile/kernels.h"
+#include "quantile/keys/vectors-inl.h"
+#include "quantile/network/picks-inl.h"
+#include "quantile/tuning.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace sheaf::quantile::HWY_NAMESPACE {
+
+constexpr int kRunRows = 16;
+
+struct Network {
+  std::array<int64_t, 64> low{}, high{};
+  size_t size = 0;
+
+  constexpr void add(int64_t low_row, int64_t high_row) {
+    low[size] = low_row;
+    high[size++] = high_row;
+  }
+};
+
+constexpr Network merge_exchange(int rows) {
+  Network network;
+  for_each_comparator(rows, [&](int64_t low, int64_t high) { network.add(low, high); });
+  return network;
+}
+
+// Sorts a bitonic sequence or, if `mirrored`, merges two ascending halves.
+constexpr Network bitonic_merge(int rows, bool mirrored) {
+  Network network;
+  for (int gap = rows / 2; gap >= 1; gap /= 2) {
+    for (int row = 0; row < rows; ++row) {
+      if ((row & gap) == 0) network.add(row, mirrored && gap == rows / 2 ? rows - 1 - row : row + gap);
+    }
+  }
+  return network;
+}
+
+template <int kRows>
+constexpr Network kSort = merge_exchange(kRows);
+template <int kRows, bool kMirrored>
+constexpr Network kMerge = bitonic_merge(kRows, kMirrored);
+
+template <class V>
+HWY_INLINE void compare_exchange(V& low, V& high) {
+  // Of +0 and -0 this may give one twice, which no result can show unless the slice holds both.
+  const V smaller = hn::Min(low, high);
+  high = hn::Max(low, high);
+  low = smaller;
+}
+
+template <const Network& kNetwork, class V, size_t... kIndices>
+HWY_INLINE void apply(V* rows, std::index_sequence<kIndices...> /*indices*/) {
+  (compare_exchange(rows[kNetwork.low[kIndices]], rows[kNetwork.high[kIndices]]), ...);
+}
+
+// Runs a network on rows `stride` keys apart: the first half of them from `lower`, the rest from `upper`.
+template <const Network& kNetwork, int kRows, class Key>
+HWY_INLINE void apply_in_registers(Key* lower, Key* upper, int64_t stride) {
+  constexpr int kHalf = kRows / 2;
+  const Tag<Key> tag;
+  Vector<Key> rows[kRows];
+  HWY_UNROLL(8)
+  for (int i = 0; i < kHalf; ++i) {
+    rows[i] = hn::Load(tag, lower + i * stride);
+    rows[kHalf + i] = hn::Load(tag, upper + i * stride);
+  }
+  apply<kNetwork>(rows, std::make_index_sequence<kNetwork.size>());
+  HWY_UNROLL(8)
+  for (int i = 0; i < kHalf; ++i) {
+    hn::Store(rows[i], tag, lower + i * stride);
+    hn::Store(rows[kHalf + i], tag, upper + i * stride);
+  }
+}
+
+template <int kRows, class Key>
+HWY_NOINLINE void sort_run(Key* tile) {
+  apply_in_registers<kSort<kRows>, kRows>(tile, tile + kRows / 2 * kLanes<Key>, kLanes<Key>);
+}
+
+// The first log2(kParts) stages of a bitonic merge of `size` rows. They leave kParts bitonic parts, in order.
+template <int kParts, bool kMirrored, class Key>
+HWY_INLINE void merge_stages(Key* tile, int64_t size) {
+  const int64_t part = size / kParts * kLanes<Key>;
+  Key* upper = tile + kParts / 2 * part;
+  for (int64_t row = 0; row < part; row += kLanes<Key>) {
+    apply_in_registers<kMerge<kParts, kMirrored>, kParts>(
+        tile + row, upper + (kMirrored ? part - kLanes<Key> - row : row), part);
+  }
+}
+
+// Which rows of a tile will be read, in 64 equal segments.
+class NeededRows {
+ public:
+  explicit NeededRows(int64_t rows)
+      : shift_(std::max(std::countr_zero(static_cast<uint64_t>(rows)) - 6, 0)) {}
+
+  void add(int64_t first, int64_t last) { segments_ |= segments(first, last); }
+  bool any_of(int64_t first, int64_t last) const { return (segments_ & segments(first, last)) != 0; }
+
+ private:
+  uint64_t segments(int64_t first, int64_t last) const {
+    constexpr uint64_t kAll = ~uint64_t{0};
+    return kAll << (first >> shift_) & kAll >> (63 - (last >> shift_));
+  }
+
+  int shift_;
+  uint64_t segments_ = 0;
+};
+
+// Sorts each bitonic part of `size` rows, a power of 8, that begins within `length` rows.
+template <class Key>
+void sort_bitonic_parts(Key* tile, int64_t size, int64_t length) {
+  if (size == 8) {
+    for (int64_t row = 0; row < length; row += 8) merge_stages<8, false>(tile + row * kLanes<Key>, 8);
+    return;
+  }
+  for (int64_t row = 0; row < length; row += size) {
+    merge_stages<8, false>(tile + row * kLanes<Key>, size);
+    sort_bitonic_parts(tile + row * kLanes<Key>, size / 8, std::min(size, length - row));
+  }
+}
+
+// As sort_bitonic_parts for the rows from `begin` to `end`, but passes over the parts that nobody will read.
+template <class Key>
+void sort_needed_parts(Key* tile, int64_t size, int64_t begin, int64_t end, const NeededRows& needed) {
+  for (int64_t row = begin; row < end; row += size) {
+    if (!needed.any_of(row, row + size - 1)) continue;
+    merge_stages<8, false>(tile + row * kLanes<Key>, size);
+    if (size > 8) sort_needed_parts(tile, size / 8, row, std::min(row + size, end), needed);
+  }
+}
+
+// Sorts the first `length` rows: all of them, or as far as `needed` asks. The rest, up to tile_rows(length),
+// hold kHighest.
+template <class Key>
+void sort_tile(Key* tile, int64_t length, Lookahead& lookahead, const NeededRows* needed = nullptr) {
+  if (length <= kRunRows) lookahead.fetch(length * sizeof(Vector<Key>));
+  if (length <= 4) return sort_run<4>(tile);
+  if (length <= 8) return sort_run<8>(tile);
+  if (length <= 12) return sort_run<12>(tile);
+  if (length <= kRunRows) return sort_run<kRunRows>(tile);
+  const int64_t size = tile_rows(length);
+  sort_tile(tile, size / 2, lookahead);
+  sort_tile(tile + size / 2 * kLanes<Key>, length - size / 2, lookahead);
+  // The first pass takes as many stages as leave a multiple of three.
+  const int stages = 2 + (std::countr_zero(static_cast<uint64_t>(size)) + 1) % 3;
+  if (stages == 2) merge_stages<4, true>(tile, size);
+  if (stages == 3) merge_stages<8, true>(tile, size);
+  if (stages == 4) merge_stages<16, true>(tile, size);
+  if (needed != nullptr) return sort_needed_parts(tile, size >> stages, 0, length, *needed);
+  sort_bitonic_parts(tile, size >> stages, length);
+}
+
+// Fills the tile with the slices from `first` on. Returns each one's count of NaN.
+template <class Key>
+HWY_INLINE Counts<Key> load_tile(const Block<Key>& block, int64_t first, Key* tile) {
+  const Tag<Key> tag;
+  const Key* from = block.keys + first * block.slice_pitch;
+  int64_t pitch = block.key_pitch;
+  if (block.slice_pitch != 1) {
+    transpose(from, block.slice_pitch, kLanes<Key>, block.length, tile, kLanes<Key>);
+    for (int64_t row = block.length; row % 4 != 0; ++row) {
+      hn::Store(hn::Set(tag, kHighest<Key>), tag, tile + row * kLanes<Key>);
+    }
+    from = tile;
+    pitch = kLanes<Key>;
+  }
+  auto nans = hn::Zero(CountTag<Key>());
+  if (block.has_nan) {
+    for (int64_t row = 0; row < block.length; ++row) {
+      hn::Store(without_nans<Key>(hn::LoadU(tag, from + row * pitch), nans), tag, tile + row * kLanes<Key>);
+    }
+  } else if (from != tile) {
+    for (int64_t row = 0; row < block.length; ++row) {
+      hn::Store(hn::LoadU(tag, from + row * pitch), tag, tile + row * kLanes<Key>);
+    }
+  }
+  return nans;
+}
+
+// Ranks never fall as a slice gains numbers, so the lanes with the fewest and the most bound the others.
+template <class Count, size_t kCount>
+NeededRows needed_rows(int64_t length, const Count (&numbers)[kCount], Positions& positions) {
+  const int64_t fewest = std::ranges::min(numbers);
+  const int64_t most = std::ranges::max(numbers);
+  NeededRows needed(tile_rows(length));
+  for (int64_t q = 0; q < positions.definition().q_count(); ++q) {
+    const int64_t first = positions.among(fewest)[q].lower;
+    needed.add(first, positions.among(most)[q].upper);
+  }
+  return needed;
+}
+
+// Sorts as much of the tile as the quantiles of these counts of numbers need.
+template <class Key>
+HWY_INLINE void sort_for_picks(Key* tile, int64_t length, Counts<Key> numbers, Positions& positions,
+                               Lookahead& upcoming) {
+  if (length < kLeastPrunedRowsPerQ * positions.definition().q_count())
+    return sort_tile(tile, length, upcoming);
+  hn::TFromD<CountTag<Key>> each[kLanes<Key>];
+  hn::StoreU(numbers, CountTag<Key>(), each);
+  const NeededRows needed = needed_rows(length, each, positions);
+  sort_tile(tile, length, upcoming, &needed);
+}
+
+// Definition::numbers for each lane.
+template <class Key>
+HWY_INLINE Counts<Key> numbers_among(Counts<Key> lengths, Counts<Key> nans, const Definition& definition) {
+  if (definition.skip_nan) return hn::Sub(lengths, nans);
+  return hn::IfThenElseZero(hn::Eq(nans, hn::Zero(CountTag<Key>())), lengths);
+}
+
+template <class Key>
+HWY_INLINE void pad_tile(Key* tile, int64_t length) {
+  std::fill(tile + length * kLanes<Key>, tile + tile_rows(length) * kLanes<Key>, kHighest<Key>);
+}
+
+template <class Key>
+void pick_by_network(const Block<Key>& given_block, Key* tile, Positions& positions,
+                     const Picks<Key>& given_picks) {
+  // Copies, which the stores of vectors cannot alias.
+  const Block<Key> block = given_block;
+  const Picks<Key> picks = given_picks;
+  const auto lengths = hn::Set(CountTag<Key>(), static_cast<hn::TFromD<CountTag<Key>>>(block.length));
+
+  pad_tile(tile, block.length);
+  for (int64_t first = 0; first < block.slices; first += kLanes<Key>) {
+    const auto numbers = numbers_among<Key>(lengths, load_tile(block, first, tile), positions.definition());
+    sort_for_picks(tile, block.length, numbers, positions, block.upcoming);
+    pick_from_tile(tile, numbers, positions, picks.from(first));
+  }
+}
+
+}  // namespace sheaf::quantile::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,142 @@
+// Every threshold that chooses a method or sizes its work. None of them changes a result.
+//
+// Those that are not derived were measured with `./dev bench quantile`: move one, and compare the lengths on
+// both sides of it.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+namespace sheaf::quantile {
+
+// ---- The machine: the least that current cores have ----
+
+constexpr int64_t kLineBytes = 64;
+constexpr int64_t kL1Bytes = 32 << 10;
+constexpr int64_t kL2Bytes = 1 << 20;
+constexpr int64_t kWidestVectorBytes = 64;
+
+// ---- Reading ----
+
+// What is read before it is worked on, so that it is still in the first-level cache.
+constexpr int64_t kBufferBytes = kL1Bytes / 4;
+// A shorter run of evenly spaced elements fills no vector, and costs more to start than to read.
+constexpr int64_t kShortestRun = kWidestVectorBytes / 4;
+// Such runs are joined by a table of this many offsets. Their cache lines together fit the first-level cache.
+constexpr int64_t kLongestTable = kL1Bytes / 2 / kLineBytes;
+// The processor fetches ahead along a row by itself, once it has seen this much of it,
+constexpr int64_t kLeadingBytes = 4 * kLineBytes;
+// but not from one short row to the next. This many rows cover the latency of memory.
+constexpr int64_t kRowsAhead = 8;
+
+// ---- Positions ----
+
+// The counts of NaN in neighbouring slices seldom spread wider.
+constexpr int64_t kUsualNanCounts = 64;
+// Keeps the table of positions to a quarter of the second-level cache when there are many q.
+constexpr int64_t kMostPositions = kL2Bytes / 128;
+
+// ---- Threads ----
+
+// The least work that pays for handing it to another thread.
+constexpr int64_t kKeysPerTask = 1 << 15;
+// Work is cut into this many tasks for each thread, so that the threads finish together.
+constexpr int64_t kTasksPerThread = 16;
+// A task of more keys than this, some milliseconds' worth, would delay progress and cancelling.
+constexpr int64_t kMostKeysPerTask = 1 << 21;
+
+// ---- Bundles of slices that lie side by side ----
+
+// A narrower bundle wastes most of each cache line, and a wider one gains nothing.
+constexpr int64_t kLeastBundleSlices = kLineBytes / 4;
+constexpr int64_t kMostBundleSlices = 2 * kLeastBundleSlices;
+// A bundle shrinks rather than take more scratch than a thread keeps between calls.
+constexpr int64_t kMostBundleBytes = 16 << 20;
+
+// ---- Sorting networks ----
+
+// A block's keys and picks share the first-level cache with the tile.
+constexpr int64_t kBlockBytes = kL1Bytes / 2;
+// Slices that lie side by side are read this much of a row at a time, so that cache lines are used whole.
+constexpr int64_t kLeastRowBytes = 2 * kLineBytes;
+// Beyond this, a tile outgrows the second-level cache.
+constexpr int64_t kLongestTile = kL2Bytes / kWidestVectorBytes;
+// Beyond this, the results of a whole block take too much scratch.
+constexpr int64_t kMostNetworkQ = 8192;
+// With fewer rows for each q, most parts of the last merge are needed, and finding the others does not pay.
+constexpr int64_t kLeastPrunedRowsPerQ = 48;
+
+// A network costs the same for any number of q and is shared by the lanes, whereas selection pays for each q
+// and each slice. Idle lanes count twice, because a network's cost for each key falls only slowly with the
+// length.
+constexpr int64_t longest_for_network(int64_t lanes, int64_t slices, int64_t q_count) {
+  constexpr int64_t kLengthPerLaneAndQ = 64;
+  if (q_count > kMostNetworkQ) return -1;
+  const int64_t busy = std::min(lanes, slices);
+  return std::min(kLengthPerLaneAndQ * (q_count + 1) * busy * busy / lanes, kLongestTile);
+}
+
+// ---- Selection ----
+
+// A range is sorted after this many partitions for each bit of the count of keys.
+constexpr int kPartitionsPerBit = 2;
+// A longer range is out of cache, where counting first costs more than the stores that it saves.
+constexpr int64_t kMostCountedKeys = 1 << 20;
+
+// A range of this many keys is cheaper to rank whole than to partition.
+constexpr int64_t leaf_keys(int64_t lanes) { return std::max<int64_t>(16, 4 * lanes); }
+
+// As many weighted keys sort faster than they part.
+constexpr int64_t kWeightedLeafKeys = 8;
+
+// ---- The sieve ----
+
+// The filter costs a comparison for each cut, and a q takes up to four. With more q, partitions are cheaper.
+constexpr int64_t kMostSievedQ = 8;
+// From this many bytes of keys for each q, a sieve saves more than its sample costs.
+constexpr int64_t kLeastSievedBytes = 56 << 10;
+// Each call of the filter sums its counters, so it should get at least this many keys.
+constexpr int64_t kLeastFilteredKeys = 1024;
+// Where a sieve keeps fewer than one key in this many, it pays to test for vectors that hold none.
+constexpr int64_t kFewKept = 32;
+// After this many samples have missed, the slice is copied whole.
+constexpr int kSieveAttempts = 3;
+
+// Balances the cost of the sample against that of the keys kept: about 3 length / sqrt(size) for each q.
+inline int64_t sample_size(int64_t length, int64_t q_count) {
+  const double weight = static_cast<double>(length) * static_cast<double>(q_count);
+  return static_cast<int64_t>(std::cbrt(weight * weight) / 2);
+}
+
+// So a sieve keeps at most about this many keys for each that it samples.
+constexpr int64_t kKeptPerSampled = 8;
+
+// How many standard deviations a bracket reaches. One quantile in 200 escapes, or one in 1000 where another
+// pass is slow: out of cache, or with other slices between the elements.
+constexpr double bracket_deviations(int64_t length, bool strided) {
+  return length < kMostCountedKeys && !strided ? 2.7 : 3.3;
+}
+
+// ---- Bins, for 64-bit keys ----
+
+// A shorter slice does not repay its sample and its histogram. A longer one suits a sieve about as well,
+// which takes less scratch.
+constexpr int64_t kShortestBinned = 2400;
+constexpr int64_t kLongestBinned = 1 << 20;
+
+// With fewer q, the other methods compare each key less often than bins cost.
+constexpr int64_t least_binned_q(bool side_by_side) { return side_by_side ? 2 : 3; }
+
+// Enough keys to find the range of the quantiles, and to notice a crowded bin.
+constexpr int64_t kBinSample = 96;
+// Fewer say too little of the range.
+constexpr int64_t kLeastSampledNumbers = kBinSample / 4;
+// More keys of the sample in one bin are no accident, and a few such bins would keep too much.
+constexpr int64_t kMostSampledInBin = kBinSample / 12;
+// A larger share of a slice in the wanted bins is quicker to handle by the other methods.
+constexpr int64_t kLeastKeysPerKept = 4;
+// Sorted keys hit one counter again and again, so a few slices spread theirs over this many histograms.
+constexpr int64_t kLeastHistograms = 4;
+
+}  // namespace sheaf::quantile
