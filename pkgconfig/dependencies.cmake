@@ -77,7 +77,7 @@ target_link_libraries(sheaf_lapack INTERFACE
 
 add_library(sheaf_dependencies INTERFACE)
 target_include_directories(sheaf_dependencies SYSTEM INTERFACE ${SHEAF_DLPACK_INCLUDE})
-target_link_libraries(sheaf_dependencies INTERFACE sheaf_lapack hwy::hwy)
+target_link_libraries(sheaf_dependencies INTERFACE sheaf_lapack hwy::hwy ${CMAKE_DL_LIBS})
 if(NOT SHEAF_SHARED_BLAS) # see src/lapack/private_blas.cpp
   target_link_options(sheaf_dependencies INTERFACE
     LINKER:--wrap=openblas_num_threads_env,--wrap=blas_memory_alloc,--wrap=blas_memory_free

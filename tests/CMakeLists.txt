@@ -37,9 +37,9 @@ add_executable(host hosts/host.cpp hosts/process.cpp hosts/threads.cpp)
 target_include_directories(host PRIVATE .)
 target_include_directories(host SYSTEM PRIVATE ${SHEAF_OPENBLAS_INCLUDE})
 target_compile_options(host PRIVATE -O1)
-target_link_libraries(host PRIVATE sheaf ${SHEAF_OPENBLAS_SHARED} Threads::Threads)
+target_link_libraries(host PRIVATE sheaf ${SHEAF_OPENBLAS_SHARED} ${CMAKE_DL_LIBS} Threads::Threads)
 foreach(scenario fork exit exit_during_lapack own_openblas float_mode traps address_cap
-    many_callers teams limits idle_workers no_threads one_cpu pinned_main)
+    many_callers teams limits idle_workers no_threads one_cpu pinned_main openmp)
   add_test(NAME host_${scenario} COMMAND host ${scenario})
 endforeach()
 # These load the library with dlopen.
@@ -55,7 +55,8 @@ set_tests_properties(core host_many_callers host_teams PROPERTIES LABELS concurr
 set_tests_properties(capi PROPERTIES ENVIRONMENT ASAN_OPTIONS=allocator_may_return_null=1)
 # The sanitizers reserve more address space than the cap allows, their allocator does not survive a fork, and
 # their check for leaks needs the user who began the process.
-set_tests_properties(host_address_cap host_starved host_fork host_limits host_no_threads PROPERTIES LABELS unsanitized)
+set_tests_properties(host_address_cap host_starved host_fork host_limits host_openmp host_no_threads
+  PROPERTIES LABELS unsanitized)
 
 if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
   add_executable(fuzz_calls fuzz/calls.cpp fuzz/draw.cpp fuzz/matrices.cpp fuzz/quantiles.cpp)

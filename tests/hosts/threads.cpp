@@ -1,4 +1,5 @@
 // Hosts that care how many threads there are, where they run and what they do between calls.
+#include <dlfcn.h>
 #include <pthread.h>
 #include <sched.h>
 #include <sys/resource.h>
@@ -44,6 +45,13 @@ std::vector<pid_t> workers() {
 void call_with(int threads) {
   static const TensorHandle stack = positive_tensor(SHEAF_F64, {4000, 8, 8});
   ok(Results(kSvd, ContextHandle(threads), stack).status());
+}
+
+void in_child(const std::string& what, bool (*holds)()) {
+  const pid_t child = fork();
+  if (child == 0) std::_Exit(holds() ? EXIT_SUCCESS : EXIT_FAILURE);
+  int status = -1;
+  require(waitpid(child, &status, 0) == child && status == 0, what);
 }
 
 void pin(pid_t thread, int cpu) {
@@ -108,13 +116,10 @@ void limits() {
     Workload(1, limit).check_all();
     require(std::ssize(workers()) == limit - 1, "the workers under a limit of " + std::to_string(limit));
   }
-  const pid_t child = fork();
-  if (child == 0) {
+  in_child("the workers of a forked child", [] {
     call_with(3);
-    std::_Exit(workers().size() == 2 ? EXIT_SUCCESS : EXIT_FAILURE);
-  }
-  int status = -1;
-  require(waitpid(child, &status, 0) == child && status == 0, "the workers of a forked child");
+    return workers().size() == 2;
+  });
 }
 
 void idle_workers() {
@@ -164,6 +169,17 @@ void pinned_main_thread() {
   require(status_of(workers().at(0), "Cpus_allowed") == all_cpus, "a worker's CPUs");
 }
 
+// The system's OpenBLAS has threads on every CPU, so this plays in a child, which has none of them.
+void bound_by_openmp() {
+  in_child("a worker's CPUs", [] {
+    const std::string all_cpus = status_of(gettid(), "Cpus_allowed");
+    setenv("OMP_PROC_BIND", "true", 1);
+    require(dlopen("libgomp.so.1", RTLD_NOW) != nullptr, "libgomp");
+    call_with(2);
+    return status_of(workers().at(0), "Cpus_allowed") == all_cpus;
+  });
+}
+
 }  // namespace
 
 Scenarios thread_scenarios() {
@@ -173,7 +189,8 @@ Scenarios thread_scenarios() {
           {"idle_workers", idle_workers},
           {"no_threads", no_threads_to_be_had},
           {"one_cpu", one_cpu},
-          {"pinned_main", pinned_main_thread}};
+          {"pinned_main", pinned_main_thread},
+          {"openmp", bound_by_openmp}};
 }
 
 }  // namespace sheaf::test

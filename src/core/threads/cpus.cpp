@@ -1,6 +1,7 @@
 #include "core/threads/cpus.h"
 
 #include <dirent.h>
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <unistd.h>
@@ -73,9 +74,27 @@ void CpuSet::add_those_of(pid_t thread) {
     CPU_OR_S(sizeof sets_, sets_, sets_, other.sets_);
 }
 
+// Under OMP_PROC_BIND, libgomp pins the main thread as it loads, before it has any other. Only its places
+// then tell which CPUs the process was given.
+void CpuSet::add_openmp_places() {
+  void* openmp = dlopen("libgomp.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  if (openmp == nullptr) return;
+  const auto count_places = reinterpret_cast<int (*)()>(dlsym(openmp, "omp_get_num_places"));
+  const auto count_cpus = reinterpret_cast<int (*)(int)>(dlsym(openmp, "omp_get_place_num_procs"));
+  const auto list_cpus = reinterpret_cast<void (*)(int, int*)>(dlsym(openmp, "omp_get_place_proc_ids"));
+  std::array<int, CPU_SETSIZE> cpus;
+  for (int place = 0; count_places != nullptr && place < count_places(); ++place) {
+    if (count_cpus(place) > std::ssize(cpus)) continue;
+    list_cpus(place, cpus.data());
+    for (int i = 0; i < count_cpus(place); ++i) CPU_SET_S(cpus[i], sizeof sets_, sets_);
+  }
+  dlclose(openmp);
+}
+
 CpuSet CpuSet::of_process() {
   CpuSet cpus;
   cpus.add_those_of(0);
+  cpus.add_openmp_places();
   if (DIR* threads = opendir("/proc/self/task")) {
     while (const dirent* thread = readdir(threads)) cpus.add_those_of(std::atoi(thread->d_name));
     closedir(threads);

@@ -17,6 +17,7 @@ class CpuSet {
 
  private:
   void add_those_of(pid_t thread);
+  void add_openmp_places();
 
   cpu_set_t sets_[8] = {};  // Linux allows 8192 CPUs, and refuses a set that is too small for the machine
 };
