@@ -51,7 +51,7 @@ foreach(name plugin starved)
   add_test(NAME host_${name} COMMAND ${name}_host $<TARGET_FILE:sheaf>)
 endforeach()
 
-set_tests_properties(core host_many_callers host_teams PROPERTIES LABELS concurrent)
+set_tests_properties(core host_teams PROPERTIES LABELS concurrent)
 set_tests_properties(capi PROPERTIES ENVIRONMENT ASAN_OPTIONS=allocator_may_return_null=1)
 # The sanitizers reserve more address space than the cap allows, their allocator does not survive a fork, and
 # their check for leaks needs the user who began the process.
