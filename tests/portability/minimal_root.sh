@@ -19,7 +19,7 @@ fi
 if [[ ! -d $root/sheaf ]]; then
   echo "== Installing Debian $release into $root"
   mkdir -p "$root"
-  debootstrap --variant=minbase "$release" "$root" >/dev/null
+  debootstrap --variant=minbase "$release" "$root" | sed '/^I: /d'
 fi
 rm -rf "$root/sheaf"
 mkdir -p "$root/sheaf" "$root/root/.cache/ccache"
