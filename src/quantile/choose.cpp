@@ -72,12 +72,12 @@ class LongSlices {
 };
 
 template <class Key>
-void find_in_long_slices(const Context& context, const Job& job) {
+void find_in_bundles(const Context& context, const Job& job) {
   const int threads = thread_limit(context);
   const LongSlices<Key> slices(job, threads);
   const bool share = threads_share_bundles(job.slices, slices.size(), threads);
   const double nanoseconds = static_cast<double>(job.slices.length()) * sizeof(Key) / 8;
-  for_each_chunk(context, {job.slices.count(), nanoseconds, slices.size(), share},
+  for_each_chunk(context, {job.slices.count(), nanoseconds, slices.size(), share ? threads : 1},
                  [&](int64_t begin, int64_t end) {
                    slices.find({begin, end - begin}, share ? threads : 1);
                  });
@@ -88,9 +88,13 @@ void find_in_long_slices(const Context& context, const Job& job) {
 void find_quantiles(const Context& context, const Job& job) {
   visit_key(job.slices.dtype, [&]<class Key>(std::type_identity<Key>) {
     const int64_t longest = longest_for_network(kernels_for<Key>().lanes, job.slices.count(), job.q_count());
-    job.slices.length() <= longest ? find_by_network<Key>(context, job)
-                                   : find_in_long_slices<Key>(context, job);
+    job.slices.length() <= longest ? find_by_network<Key>(context, job) : find_in_bundles<Key>(context, job);
   });
+}
+
+void find_in_long_slices(const Job& job, Interval slices, int threads) {
+  visit_key(job.slices.dtype,
+            [&]<class Key>(std::type_identity<Key>) { LongSlices<Key>(job, 1).find(slices, threads); });
 }
 
 }  // namespace sheaf::quantile

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <limits>
 #include <span>
 
 #include "quantile/positions.h"
@@ -31,6 +32,10 @@ struct Picks {
     lower[q * pitch + slice] = lower_key;
     upper[q * pitch + slice] = upper_key;
     fraction[q * pitch + slice] = between;
+  }
+
+  void set_nan(int64_t slice) const {
+    for (int64_t q = 0; q < q_count; ++q) set(q, slice, 0, 0, std::numeric_limits<double>::quiet_NaN());
   }
 
   Picks from(int64_t slice) const { return {lower + slice, upper + slice, fraction + slice, q_count, pitch}; }
@@ -60,6 +65,20 @@ struct Block {
   int64_t length, key_pitch;
   bool has_nan;
   Lookahead& upcoming;
+};
+
+// Some consecutive keys of a buffer, and the index of their picks.
+struct RaggedSlice {
+  int32_t first, length, pick;
+};
+
+// Slices of uneven length, at most one for each lane.
+template <class Key>
+struct RaggedBlock {
+  const Key* keys;  // with a vector to spare
+  std::span<const RaggedSlice> slices;
+  bool has_nan;
+  Key* rows;  // room for the longest slice in each lane, rounded up to whole vectors
 };
 
 // The vectors in the tile that sorts slices of this length.
@@ -139,6 +158,8 @@ struct Kernels {
                     int64_t to_pitch);
   // `tile` has room for tile_rows vectors.
   void (*pick_by_network)(const Block<Key>& block, Key* tile, Positions& positions, const Picks<Key>& picks);
+  void (*pick_ragged)(const RaggedBlock<Key>& block, Key* tile, Positions& positions,
+                      const Picks<Key>& picks);
   void (*select)(const Selection<Key>& selection, Guard<Key> guard);
   // Moves the keys up to `bound` to the front, and counts them. Needs at least kKeyPadding keys.
   int64_t (*partition)(std::span<Key> keys, Key bound);

@@ -29,4 +29,16 @@ void reduce(const Context& context, const Tensor& x, const Request& request, con
 void reduce_weighted(const Context& context, const Tensor& x, const Tensor& weights, const Request& request,
                      const Axes& axes, Output& out);
 
+struct Window {
+  int64_t before, after, min_count;
+
+  int64_t length() const { return before + 1 + after; }
+};
+
+void roll(const Context& context, const Tensor& x, const Request& request, int32_t axis, const Window& reach,
+          Output& out);
+
+void group(const Context& context, const Tensor& x, const Tensor& labels, int64_t group_count,
+           const Request& request, int32_t axis, Output& out);
+
 }  // namespace sheaf::quantile

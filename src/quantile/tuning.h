@@ -139,4 +139,48 @@ constexpr int64_t kLeastKeysPerKept = 4;
 // Sorted keys hit one counter again and again, so a few slices spread theirs over this many histograms.
 constexpr int64_t kLeastHistograms = 4;
 
+// ---- Rolling windows ----
+
+// A stretch of fewer results does not repay the start of its segment.
+constexpr int64_t kShortestStretch = 32;
+
+// The results of a block of steps should stay in the first-level cache. With many q they overflow into the
+// second, rather than be stored in pieces of cache lines.
+constexpr int64_t steps_per_block(int64_t bytes_per_step) {
+  return std::max(
+      {kL1Bytes / 2 / bytes_per_step, std::min<int64_t>(64, kL2Bytes / 2 / bytes_per_step), int64_t{1}});
+}
+
+// Beyond this, the sorted windows of a vector outgrow the first-level cache.
+constexpr int64_t kLongestSortedWindow = kL1Bytes * 5 / 4 / kWidestVectorBytes;
+
+// Filling the first window costs as many steps as it is long, which a stretch should dwarf.
+constexpr int64_t sorted_stretch(int64_t window) { return std::max<int64_t>(32 * window, 2000); }
+
+// In cycles: a step of a vector of sorted windows takes about one a row, and a result from ranks a constant.
+constexpr bool sorted_windows_pay(int64_t window, double steps_per_result, int64_t q_count) {
+  return steps_per_result * static_cast<double>(window + 16 + 4 * q_count) <=
+         static_cast<double>(36 + 10 * q_count);
+}
+
+// Each stretch also sorts a window's worth of its neighbours. It is as long as the second-level cache allows,
+// at 24 bytes a key, within these multiples of the window.
+constexpr int64_t ranked_stretch(int64_t window) {
+  return std::max<int64_t>(std::clamp(kL2Bytes / 2 / 24 - window, 3 * window, 12 * window), 4096);
+}
+
+// A radix sort's counters, one for each value of a digit, should be fewer than its keys and fit the
+// first-level cache.
+constexpr int kWidestDigitBits = 11;
+constexpr int digit_bits_for(int64_t keys) { return keys < 1 << kWidestDigitBits ? 8 : kWidestDigitBits; }
+// Fewer keys are quicker to sort by comparing them.
+constexpr int64_t kLeastRadixSorted = 64;
+
+// ---- Groups ----
+
+// A chunk of groups should hold enough of each length to fill the lanes, and stay in the second-level cache.
+constexpr int64_t kRaggedChunkBytes = kL2Bytes / 4;
+// Finding and storing a group's result costs about as much as this many of its keys.
+constexpr int64_t kKeysPerGroup = 8;
+
 }  // namespace sheaf::quantile

@@ -17,6 +17,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "core/integer.h"
 #include "core/sorting_network.h"
 #include "quantile/kernels.h"
 #include "quantile/keys/vectors-inl.h"
@@ -248,6 +249,50 @@ void pick_by_network(const Block<Key>& given_block, Key* tile, Positions& positi
     const auto numbers = numbers_among<Key>(lengths, load_tile(block, first, tile), positions.definition());
     sort_for_picks(tile, block.length, numbers, positions, block.upcoming);
     pick_from_tile(tile, numbers, positions, picks.from(first));
+  }
+}
+
+template <class Key>
+void pick_ragged(const RaggedBlock<Key>& given_block, Key* tile, Positions& positions,
+                 const Picks<Key>& given_picks) {
+  const RaggedBlock<Key> block = given_block;
+  const Picks<Key> picks = given_picks;
+  using Count = hn::TFromD<CountTag<Key>>;
+  const Tag<Key> tag;
+  const CountTag<Key> count_tag;
+
+  // Idle lanes repeat the first slice's length, and hold anything.
+  Count counts[kLanes<Key>];
+  std::fill_n(counts, kLanes<Key>, block.slices[0].length);
+  int64_t longest = 0;
+  for (size_t lane = 0; lane < block.slices.size(); ++lane) {
+    longest = std::max<int64_t>(longest, counts[lane] = block.slices[lane].length);
+  }
+  const int64_t pitch = round_up(longest, kLanes<Key>);
+  for (size_t lane = 0; lane < block.slices.size(); ++lane) {
+    const RaggedSlice slice = block.slices[lane];
+    for (int64_t i = 0; i < slice.length; i += kLanes<Key>) {
+      hn::Store(hn::LoadU(tag, block.keys + slice.first + i), tag, block.rows + lane * pitch + i);
+    }
+  }
+  transpose(block.rows, pitch, kLanes<Key>, longest, tile, kLanes<Key>);
+
+  const auto lengths = hn::LoadU(count_tag, counts);
+  auto nans = hn::Zero(count_tag);
+  for (int64_t row = 0; row < longest; ++row) {
+    const auto exists = hn::RebindMask(tag, hn::Lt(hn::Set(count_tag, static_cast<Count>(row)), lengths));
+    auto keys = hn::Load(tag, tile + row * kLanes<Key>);
+    if (block.has_nan) keys = without_nans<Key>(hn::IfThenElseZero(exists, keys), nans);
+    hn::Store(hn::IfThenElse(exists, keys, hn::Set(tag, kHighest<Key>)), tag, tile + row * kLanes<Key>);
+  }
+  pad_tile(tile, longest);
+
+  const auto numbers = numbers_among<Key>(lengths, nans, positions.definition());
+  Lookahead nothing;
+  sort_for_picks(tile, longest, numbers, positions, nothing);
+  hn::StoreU(numbers, count_tag, counts);
+  for (size_t lane = 0; lane < block.slices.size(); ++lane) {
+    pick_lane(tile + lane, positions.among(counts[lane]), picks, block.slices[lane].pick);
   }
 }
 

@@ -20,11 +20,11 @@ int64_t slices_per_block(const Job& job, int64_t length) {
 
 // The transposes read a little past the last slice.
 template <class Key>
-BlockSorter<Key>::BlockSorter(const Slices& slices, int64_t most_keys, int64_t longest, Scratch& scratch)
+BlockSorter<Key>::BlockSorter(const Slices& slices, int64_t width, int64_t longest, Scratch& scratch)
     : kernels_(kernels_for<Key>()),
       reader_(slices),
       by_element_(slices.side_by_side()),
-      keys_(scratch.take<Key>(most_keys + kKeyPadding)),
+      keys_(scratch.take<Key>(width * longest + kKeyPadding)),
       tile_(scratch.take<Key>(tile_rows(longest) * kernels_.lanes)) {}
 
 template <class Key>
@@ -51,7 +51,7 @@ void find_by_network(const Context& context, const Job& job) {
   const double nanoseconds = static_cast<double>(length * int64_t{sizeof(Key)}) / 4 + 1.0 * job.q_count();
   for_each_chunk(context, {job.slices.count(), nanoseconds, block_slices}, [&](int64_t begin, int64_t end) {
     Scratch scratch;
-    const BlockSorter<Key> sorter(job.slices, block_slices * length, length, scratch);
+    const BlockSorter<Key> sorter(job.slices, block_slices, length, scratch);
     Positions positions(job.definition, kUsualNanCounts, scratch);
     const Results<Key> results(job, block_slices, scratch);
     for (int64_t first = begin; first < end; first += block_slices) {

@@ -18,8 +18,8 @@ int64_t slices_per_block(const Job& job, int64_t length);
 template <class Key>
 class BlockSorter {
  public:
-  // A block has at most `most_keys` keys, idle lanes included, and `longest` in a slice.
-  BlockSorter(const Slices& slices, int64_t most_keys, int64_t longest, Scratch& scratch);
+  // For blocks of up to `width` slices, a multiple of the lanes.
+  BlockSorter(const Slices& slices, int64_t width, int64_t longest, Scratch& scratch);
 
   // The quantiles of these elements of each slice. `picks` has room for whole vectors of slices.
   void pick(Interval slices, Interval elements, Lookahead upcoming, Positions& positions,

@@ -50,7 +50,8 @@ bool Bundle<Key>::read_interleaved(Interval elements, Key* keys) const {
 
 template <class Key>
 bool Bundle<Key>::read(Interval elements, Rows rows) const {
-  if (slices.count == 1 || reader.slices().within.has_short_runs()) {
+  const Index& within = reader.slices().within;
+  if (slices.count == 1 || (within.has_short_runs() && !within.is_list())) {
     return reader.read_by_slice(slices, elements, rows.keys, rows.pitch);
   }
   const int64_t step = round_up(ceil_div(kBufferBytes / int64_t{sizeof(Key)}, slices.count), kernels.lanes);

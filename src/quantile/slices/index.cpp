@@ -19,9 +19,9 @@ Index::Index(std::span<const Axis> axes, int64_t origin) : origin_(origin) {
   if (last_ > 0 && innermost_.extent < kShortestRun) tabulate();
 }
 
-Index::Index(std::span<const int64_t> list)
+Index::Index(std::span<const int64_t> list, int64_t step)
     : count_(std::ssize(list)),
-      innermost_{1, 0},
+      innermost_{1, step},
       tabled_items_(count_),
       table_length_(count_),
       borrowed_(list.data()) {
@@ -29,7 +29,7 @@ Index::Index(std::span<const int64_t> list)
 }
 
 Index Index::part(Interval items) const {
-  if (borrowed_ != nullptr) return Index({borrowed_ + items.first, borrowed_ + items.end()});
+  if (is_list()) return Index({borrowed_ + items.first, borrowed_ + items.end()}, step());
   return {{items.count, step()}, items.count == 0 ? 0 : origin_ + items.first * step()};
 }
 

@@ -23,14 +23,16 @@ class Index {
   // The outermost axis comes first.
   Index(std::span<const Axis> axes, int64_t origin);
   Index(Axis axis, int64_t origin) : Index({&axis, 1}, origin) {}
-  // Borrows a list of offsets.
-  explicit Index(std::span<const int64_t> list);
+  // Borrows a list of offsets, which are multiples of `step`.
+  Index(std::span<const int64_t> list, int64_t step);
 
   int64_t count() const { return count_; }
   // The innermost axis, after merging.
   int64_t step() const { return innermost_.stride; }
   int64_t run_length() const { return innermost_.extent; }
   bool has_short_runs() const { return table_length_ != 0; }
+
+  bool is_list() const { return borrowed_ != nullptr; }
 
   // Some of the items of one axis, or of a list.
   Index part(Interval items) const;

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 
+#include "quantile/slices/grid.h"
 #include "simd/prefetch.h"
 
 namespace sheaf::quantile {
@@ -12,33 +14,31 @@ namespace sheaf::quantile {
 class Lookahead {
  public:
   Lookahead() = default;
-  // `rows` stretches of `row_bytes`, each `stride` bytes after the last.
-  Lookahead(const std::byte* first, int64_t rows, int64_t row_bytes, int64_t stride)
-      : first_(first), rows_(rows), row_bytes_(row_bytes), stride_(stride) {
-    if (stride == row_bytes) {
-      row_bytes_ *= rows;
-      rows_ = 1;
-    }
+  // Rows of `columns` consecutive elements.
+  Lookahead(const std::byte* first, const Run& rows, int64_t columns, int64_t element_bytes)
+      : first_(first), rows_(rows), row_bytes_(columns * element_bytes), element_bytes_(element_bytes) {
+    if (rows.list == nullptr && rows.stride == columns) row_bytes_ *= std::exchange(rows_.count, 1);
   }
 
   [[gnu::always_inline]] void fetch(int64_t bytes) {
-    while (bytes > 0 && rows_ > 0) {
+    while (bytes > 0 && row_ < rows_.count) {
       const int64_t count = std::min(bytes, row_bytes_ - column_);
-      prefetch<Cache::kL2>(first_, row_ + column_, count);
+      const int64_t offset = rows_[row_] * element_bytes_ + column_;
+      prefetch<Cache::kL2>(first_, offset, count);
       bytes -= count;
       column_ += count;
       if (column_ < row_bytes_) return;
-      prefetch<Cache::kL2>(first_, row_ + column_ - 1, 1);  // a row need not begin with a line
-      row_ += stride_;
+      prefetch<Cache::kL2>(first_, offset + count - 1, 1);  // a row need not begin with a line
       column_ = 0;
-      --rows_;
+      ++row_;
     }
   }
 
  private:
   const std::byte* first_ = nullptr;
-  int64_t rows_ = 0, row_bytes_ = 0, stride_ = 0;
-  int64_t row_ = 0, column_ = 0;  // the next offset, in two parts
+  Run rows_ = {0};
+  int64_t row_bytes_ = 0, element_bytes_ = 0;
+  int64_t row_ = 0, column_ = 0;  // what comes next; the column is in bytes
 };
 
 }  // namespace sheaf::quantile

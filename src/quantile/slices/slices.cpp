@@ -59,7 +59,7 @@ Extents effective_strides(const Tensor& tensor) {
 }
 
 bool Slices::side_by_side() const {
-  if (within.has_short_runs()) return distance(kept.step()) < kLineBytes / element_bytes;
+  if (within.has_short_runs() && !within.is_list()) return distance(kept.step()) < kLineBytes / element_bytes;
   return distance(kept.step()) < distance(within.step());
 }
 
@@ -67,12 +67,9 @@ Lookahead Slices::lookahead(Interval slices, Interval elements) const {
   if (slices.count == 0 || elements.count == 0) return {};
   const auto [outer, rows] = kept.locate(slices.first, slices.count);
   const auto [inner, columns] = within.locate(elements.first, elements.count);
-  if (rows.list != nullptr || columns.list != nullptr) return {};
   const std::byte* first = static_cast<const std::byte*>(data) + (outer + inner) * element_bytes;
-  if (columns.is_dense())
-    return {first, rows.count, columns.count * element_bytes, rows.stride * element_bytes};
-  if (rows.is_dense())
-    return {first, columns.count, rows.count * element_bytes, columns.stride * element_bytes};
+  if (columns.is_dense()) return {first, rows, columns.count, element_bytes};
+  if (rows.is_dense()) return {first, columns, rows.count, element_bytes};
   return {};
 }
 

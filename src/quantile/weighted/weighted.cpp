@@ -14,6 +14,7 @@
 #include "core/threads/threads.h"
 #include "quantile/job.h"
 #include "quantile/keys/keys.h"
+#include "quantile/progress.h"
 #include "quantile/results.h"
 #include "quantile/sampling.h"
 #include "quantile/selection/selection.h"
@@ -218,25 +219,12 @@ void run(const Context& context, const Job& job, const Slices& weights) {
 
 }  // namespace
 
-void check_weights(const Context& callers, const Job& job, const Tensor& weights, AxisSet reduced) {
+void check_weights(const Context& context, const Job& job, const Tensor& weights, AxisSet reduced) {
   if (weights.size() == 0) return;
   const Slices distinct(without_repeats(weights), reduced, Order::kOfMemory, Order::kOfMemory);
   const bool each_slice_needs_weight = !is_float(job.out.dtype);
-  // The caller may cancel meanwhile, and hears that no slice is done yet.
-  struct Listener {
-    const Context& context;
-    int64_t total;
-  } listener = {callers, job.slices.count()};
-  Context context = callers;
-  if (context.report != nullptr) {
-    context.report_user = &listener;
-    context.report = [](void* user, int64_t /*done*/, int64_t /*total*/) {
-      const Listener& its = *static_cast<Listener*>(user);
-      return its.context.report(its.context.report_user, 0, its.total);
-    };
-  }
   const double nanoseconds = 20 + static_cast<double>(distinct.length());
-  for_each_chunk(context, {distinct.count(), nanoseconds}, [&](int64_t begin, int64_t end) {
+  const auto check = [&](int64_t begin, int64_t end) {
     for (int64_t slice = begin; slice < end; ++slice) {
       bool has_weight = false;
       for_each_buffer(distinct, slice, [&](int64_t /*first*/, std::span<const double> buffer) {
@@ -252,6 +240,9 @@ void check_weights(const Context& callers, const Job& job, const Tensor& weights
              "got a slice with none");
       }
     }
+  };
+  before_first_item(context, job.slices.count(), [&] {
+    for_each_chunk(context, {distinct.count(), nanoseconds}, check);
   });
 }
 

@@ -1,0 +1,132 @@
+// Many series. Each group is a set of plain slices, whose elements a list of offsets picks out of the axis.
+#include <algorithm>
+
+#include "core/integer.h"
+#include "core/threads/threads.h"
+#include "quantile/grouped/groups.h"
+#include "quantile/network/network.h"
+#include "quantile/progress.h"
+#include "quantile/results.h"
+#include "quantile/tuning.h"
+
+namespace sheaf::quantile {
+namespace {
+
+template <class Key>
+int64_t series_per_block(const GroupedJob& job) {
+  if (!job.slices.side_by_side()) return kernels_for<Key>().lanes;
+  // Wide enough for groups of the mean length, but not so that the longest would outgrow a thread's scratch.
+  const int64_t mean = job.slices.length() / std::max<int64_t>(job.grouping.group_count(), 1);
+  return slices_per_block<Key>(
+      job, std::max(mean, std::min(job.slices.length(), kLongestTile) * kBlockBytes / kMostBundleBytes));
+}
+
+template <class Key>
+class AcrossSeries {
+ public:
+  AcrossSeries(const GroupedJob& job, const Slices& sorted, int threads)
+      : job_(job),
+        sorted_(sorted),
+        threads_(threads),
+        width_(series_per_block<Key>(job)),
+        blocks_(ceil_div(sorted.count(), width_)),
+        blocks_run_fastest_(job.slices.side_by_side()) {
+    const int64_t limit = longest_for_network(kernels_for<Key>().lanes, sorted.count(), job.q_count());
+    for (int64_t group = 0; group < job.grouping.group_count(); ++group) {
+      const int64_t length = job.grouping.group(group).count;
+      if (length <= limit) longest_short_ = std::max(longest_short_, length);
+    }
+  }
+
+  void find_shared_groups() const {
+    for (int64_t group = 0; group < job_.grouping.group_count(); ++group) {
+      if (is_shared(group)) job_.find_long_group(sorted_, group, {0, sorted_.count()}, threads_);
+    }
+  }
+
+  void find_others(Interval items) const {
+    Scratch scratch;
+    const BlockSorter<Key> sorter(sorted_, width_, longest_short_, scratch);
+    Positions positions(job_.definition, longest_short_ + 1, scratch);
+    const Results<Key> results(job_, width_, scratch);
+    for (int64_t index = items.first; index < items.end(); ++index) {
+      const auto [group, series] = item(index);
+      const Interval elements = job_.grouping.group(group);
+      if (elements.count > longest_short_) {
+        if (!is_shared(group)) job_.find_long_group(sorted_, group, series, 1);
+        continue;
+      }
+      Lookahead upcoming;
+      if (index + 1 < items.end()) {
+        const Item next = item(index + 1);
+        upcoming = sorted_.lookahead(next.series, job_.grouping.group(next.group));
+      }
+      sorter.pick(series, elements, upcoming, positions, results.picks());
+      results.write(job_.places, series, group * job_.out_step);
+    }
+  }
+
+ private:
+  struct Item {
+    int64_t group;
+    Interval series;
+  };
+
+  // Consecutive items share cache lines: those of a row, or those of a series.
+  Item item(int64_t index) const {
+    const int64_t groups = job_.grouping.group_count();
+    const int64_t first = (blocks_run_fastest_ ? index % blocks_ : index / groups) * width_;
+    return {blocks_run_fastest_ ? index / blocks_ : index % groups,
+            {first, std::min(width_, sorted_.count() - first)}};
+  }
+
+  bool is_shared(int64_t group) const {
+    const int64_t length = job_.grouping.group(group).count;
+    return length > longest_short_ &&
+           job_.is_shared(length * std::min(width_, sorted_.count()), sorted_.count(), threads_);
+  }
+
+  const GroupedJob& job_;
+  const Slices& sorted_;
+  int threads_;
+  int64_t width_, blocks_;
+  bool blocks_run_fastest_;
+  int64_t longest_short_ = 0;  // of the groups that suit a network
+};
+
+}  // namespace
+
+template <class Key>
+int64_t items_across_series(const GroupedJob& job) {
+  return ceil_div(job.slices.count(), series_per_block<Key>(job)) * job.grouping.group_count();
+}
+
+template <class Key>
+void find_across_series(const Context& context, const GroupedJob& job) {
+  const Slices& series = job.slices;
+  const int64_t items = items_across_series<Key>(job);
+  Scratch scratch;
+  const std::span offsets(scratch.take<int64_t>(job.grouping.is_sorted() ? 0 : series.length()),
+                          job.grouping.is_sorted() ? 0 : series.length());
+  const Slices sorted(series.data, series.dtype, series.kept,
+                      offsets.empty() ? series.within : Index(offsets, series.within.step()));
+  const AcrossSeries<Key> across(job, sorted, thread_limit(context));
+  before_first_item(context, items, [&] {
+    if (!offsets.empty()) job.grouping.list_offsets(series.within.step(), offsets.data());
+    across.find_shared_groups();
+  });
+  const double keys = static_cast<double>(series.count() * series.length()) / static_cast<double>(items);
+  const double nanoseconds = keys * sizeof(Key) / 4 + 1.0 * series_per_block<Key>(job) * job.q_count();
+  for_each_chunk(context, {items, nanoseconds}, [&](int64_t begin, int64_t end) {
+    across.find_others({begin, end - begin});
+  });
+}
+
+template int64_t items_across_series<int32_t>(const GroupedJob&);
+template int64_t items_across_series<int64_t>(const GroupedJob&);
+template int64_t items_across_series<double>(const GroupedJob&);
+template void find_across_series<int32_t>(const Context&, const GroupedJob&);
+template void find_across_series<int64_t>(const Context&, const GroupedJob&);
+template void find_across_series<double>(const Context&, const GroupedJob&);
+
+}  // namespace sheaf::quantile

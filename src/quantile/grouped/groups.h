@@ -1,0 +1,34 @@
+// A checked request for grouped quantiles, and the two methods that serve it.
+#pragma once
+
+#include <cstdint>
+
+#include "core/context.h"
+#include "quantile/grouped/grouping.h"
+#include "quantile/job.h"
+
+namespace sheaf::quantile {
+
+// The job's slices are the series.
+struct GroupedJob : Job {
+  const Grouping& grouping;
+  int64_t out_step;  // from one group's result to the next
+
+  // As a plain job, by the methods for long slices. `sorted` are the series in the order of the labels.
+  void find_long_group(const Slices& sorted, int64_t group, Interval series, int threads) const;
+
+  // Whether a group of this many keys is so much of one series' work that threads should share it.
+  bool is_shared(int64_t keys, int64_t series_at_once, int threads) const;
+};
+
+// Few series, or long ones: the lanes take different groups of one series.
+template <class Key>
+void find_series_by_series(const Context& context, const GroupedJob& job);
+
+// Many series: the lanes take one group of different series. An item is a group of a block of series.
+template <class Key>
+int64_t items_across_series(const GroupedJob& job);
+template <class Key>
+void find_across_series(const Context& context, const GroupedJob& job);
+
+}  // namespace sheaf::quantile
