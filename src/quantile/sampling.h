@@ -8,6 +8,12 @@ namespace sheaf::quantile {
 // The rank of quantile q in a sample of n is binomial. The constant term covers its long tail near 0 and 1.
 inline double rank_deviation(double n, double q) { return std::sqrt(n * q * (1 - q)) + 1; }
 
+// A one-to-one mixing of the bits, for seeds that would otherwise lie close together, and for checksums.
+constexpr uint64_t scramble(uint64_t bits) {
+  bits = (bits + 1) * 0x9e3779b97f4a7c15U;  // 2^64 over the golden ratio
+  return bits ^ bits >> 29;
+}
+
 // Chooses samples. It sways only the time of a selection, never the result.
 class Random {
  public:

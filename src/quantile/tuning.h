@@ -183,4 +183,42 @@ constexpr int64_t kRaggedChunkBytes = kL2Bytes / 4;
 // Finding and storing a group's result costs about as much as this many of its keys.
 constexpr int64_t kKeysPerGroup = 8;
 
+// ---- Shards ----
+
+// All slices together sample, or keep, at most this many keys. That bounds the memory of whoever merges.
+constexpr int64_t kMostSampledOfShards = 1 << 21;
+constexpr int64_t kMostKeptOfShards = 1 << 23;
+// A shorter slice travels whole, since a further pass would cost more than it does.
+constexpr int64_t kLongestSentWhole = 1024;
+
+// A quarter of a percent, at most, is sampled, and half a percent kept, so that all stays under one percent.
+inline int64_t sample_of_shards(int64_t length, int64_t q_count, int64_t slices) {
+  if (length <= kLongestSentWhole) return length;
+  const int64_t most = std::min(length / 400, kMostSampledOfShards / std::max<int64_t>(slices, 1));
+  return std::max(std::min(2 * sample_size(length, q_count), most), kLongestSentWhole / 4);
+}
+
+constexpr int64_t most_kept_of_shards(int64_t length, int64_t slices) {
+  return std::max(std::min(length / 200, kMostKeptOfShards / slices), kLongestSentWhole);
+}
+
+// More are kept where that saves a pass, and before a summary overflows.
+constexpr int64_t most_kept_at_last(int64_t most_kept) { return std::max<int64_t>(2 * most_kept, 1 << 16); }
+
+// How many standard deviations a bracket reaches, since a miss costs several passes. One quantile in 15,000
+// escapes where the bracket is kept, and one in 25 million where it is only counted.
+constexpr double kKeptDeviations = 4;
+constexpr double kCountedDeviations = 5.5;
+
+// For a histogram of `keys`. Each region costs every shard a bound and a count, and each q later keeps about
+// two regions: this balances the two, as far as the next pass can keep that many.
+inline double keys_per_region(double keys, int64_t shards, int64_t q_count, int64_t most_kept) {
+  const auto count = static_cast<double>(q_count);
+  const double balanced = std::sqrt(keys * static_cast<double>(shards) / count);
+  return std::max(std::min(balanced, static_cast<double>(most_kept_at_last(most_kept)) / (8 * count)), 16.0);
+}
+
+// A range that is still too full is divided evenly. Eight such passes exhaust a 64-bit key.
+constexpr int64_t kRegionsPerRange = 256;
+
 }  // namespace sheaf::quantile
