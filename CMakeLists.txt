@@ -24,22 +24,33 @@ include(pkgconfig/dependencies.cmake)
 
 # ---- The library ----
 
-# The tests link these objects too, to reach what libsheaf hides.
+# Kernels fuse a multiply and an add only where they say so: the same bits depend on it.
+add_library(sheaf_settings INTERFACE)
+target_include_directories(sheaf_settings INTERFACE include src)
+target_link_libraries(sheaf_settings INTERFACE sheaf_dependencies)
+target_compile_options(sheaf_settings INTERFACE
+  -ffp-contract=off -fno-math-errno "-DHWY_DISABLED_TARGETS=~(${SHEAF_SIMD_TARGETS}|HWY_EMU128|HWY_SCALAR)")
+target_compile_definitions(sheaf_settings INTERFACE $<$<BOOL:${SHEAF_SHARED_BLAS}>:SHEAF_SHARED_BLAS>)
+
+# The lane kernels are compiled apart for real and for complex elements; see src/simd/dispatch.h.
+file(GLOB lane_sources CONFIGURE_DEPENDS src/*/lanes/*.cpp)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 file(GLOB entry_points CONFIGURE_DEPENDS capi/*.cpp)
+add_library(sheaf_complex_lanes OBJECT ${lane_sources})
+target_compile_definitions(sheaf_complex_lanes PRIVATE SHEAF_COMPLEX_LANES)
+set_source_files_properties(${lane_sources} PROPERTIES COMPILE_DEFINITIONS SHEAF_LANES)
+# The tests link these objects too, to reach what libsheaf hides.
 add_library(sheaf_objects OBJECT ${sources} ${entry_points})
-set_target_properties(sheaf_objects PROPERTIES POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON)
-target_include_directories(sheaf_objects PUBLIC include src)
-target_link_libraries(sheaf_objects PUBLIC sheaf_dependencies)
-# Kernels fuse a multiply and an add only where they say so: the same bits depend on it.
-target_compile_options(sheaf_objects
-  PUBLIC -ffp-contract=off -fno-math-errno "-DHWY_DISABLED_TARGETS=~(${SHEAF_SIMD_TARGETS}|HWY_EMU128|HWY_SCALAR)"
-  PRIVATE -fno-semantic-interposition $<$<CONFIG:>:-O3 -DNDEBUG>)
-target_compile_definitions(sheaf_objects PUBLIC $<$<BOOL:${SHEAF_SHARED_BLAS}>:SHEAF_SHARED_BLAS>)
+target_link_libraries(sheaf_objects INTERFACE $<TARGET_OBJECTS:sheaf_complex_lanes>)
+foreach(objects sheaf_objects sheaf_complex_lanes)
+  set_target_properties(${objects} PROPERTIES POSITION_INDEPENDENT_CODE ON VISIBILITY_INLINES_HIDDEN ON)
+  target_link_libraries(${objects} PUBLIC sheaf_settings)
+  target_compile_options(${objects} PRIVATE -fno-semantic-interposition $<$<CONFIG:>:-O3 -DNDEBUG>)
+endforeach()
 # Every arm64 CPU has NEON. This turns off Highway's run-time choice there, whose target attribute (for AES,
 # which sheaf does not use) keeps GCC from inlining the kernels' constructors.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
-  target_compile_definitions(sheaf_objects PUBLIC TOOLCHAIN_MISS_SYS_AUXV_H)
+  target_compile_definitions(sheaf_settings INTERFACE TOOLCHAIN_MISS_SYS_AUXV_H)
 endif()
 # The ABI check reads the signatures from the debug information.
 set_source_files_properties(${entry_points} PROPERTIES COMPILE_OPTIONS -g)

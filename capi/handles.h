@@ -36,9 +36,10 @@ inline const Context& settings(const sheaf_context* handle) {
 // Sets `*out` to a handle for the object that `make` allocates, or to NULL.
 template <class Handle, class Make>
 sheaf_status create(const char* function, Handle** out, const Make& make) noexcept {
+  if (out != nullptr) *out = nullptr;
   return guarded(function, [&] {
-    required("out", "a place for the handle", out) = nullptr;
-    *out = wrap(make());
+    Handle*& place = required("out", "a place for the handle", out);
+    place = wrap(make());
   });
 }
 

@@ -16,7 +16,7 @@ std::string describe_runtime() {
   std::ostringstream line;
   line.exceptions(std::ios::badbit);
   line << "sheaf " << SHEAF_MAJOR << '.' << SHEAF_MINOR << '.' << SHEAF_PATCH << "; SIMD "
-       << sheaf::simd_target_name() << "; " << sheaf::blas_description() << "; threads "
+       << sheaf::simd::target_in_use() << "; " << sheaf::blas_description() << "; threads "
        << sheaf::thread_limit(sheaf::Context());
   return line.str();
 }

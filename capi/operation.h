@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <initializer_list>
 
-#include "core/memory/thread_storage.h"
 #include "core/tensor/output.h"
 #include "core/threads/float_mode.h"
 #include "handles.h"
@@ -41,7 +40,6 @@ inline void hand_over(Output& output, sheaf_tensor** place) {
 template <class Operation, class... Arguments>
 sheaf_status run(const char* function, const Operation& operation, Arguments... arguments) noexcept {
   (clear(arguments), ...);
-  if (!claim_thread_storage()) return SHEAF_ERROR_MEMORY;
   return guarded(function, [&] {
     check_distinct({arguments...});
     const DefaultFloatMode mode;

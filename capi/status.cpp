@@ -35,7 +35,9 @@ sheaf_status record_failure(const char* function) noexcept {
 
 }  // namespace sheaf::capi
 
-const char* sheaf_last_error() { return sheaf::capi::last_error; }
+const char* sheaf_last_error() {
+  return sheaf::claim_thread_storage() ? sheaf::capi::last_error : "could not allocate memory";
+}
 
 const char* sheaf_status_name(sheaf_status status) {
   static constexpr const char* kNames[] = {

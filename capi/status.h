@@ -3,6 +3,8 @@
 
 #include <sheaf/sheaf.h>
 
+#include "core/memory/thread_storage.h"
+
 namespace sheaf::capi {
 
 // Makes the exception in flight this thread's last error, and gives its status.
@@ -10,6 +12,7 @@ sheaf_status record_failure(const char* function) noexcept;
 
 template <class Body>
 sheaf_status guarded(const char* function, const Body& body) noexcept {
+  if (!claim_thread_storage()) return SHEAF_ERROR_MEMORY;
   try {
     body();
     return SHEAF_OK;

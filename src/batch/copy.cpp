@@ -1,9 +1,13 @@
 #include "batch/copy.h"
 
 #include <algorithm>
+#include <cstdlib>
+#include <cstring>
 #include <type_traits>
 #include <utility>
 
+#include "core/dtype.h"
+#include "core/number.h"
 #include "simd/half.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -12,13 +16,19 @@
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace sheaf::HWY_NAMESPACE {
+namespace sheaf::batch::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
 // A shorter innermost loop is all overhead, so it trades places with a longer one.
 constexpr int64_t kShortestLine = 8;
+
+// Any element of this size. It is aligned only as a complex number is.
+template <size_t kBytes>
+struct [[gnu::may_alias]] Bytes {
+  std::conditional_t<kBytes == 16, uint64_t, uint32_t> words[kBytes == 4 ? 1 : 2];
+};
 
 struct Axis {
   int64_t extent, from_stride, to_stride;
@@ -28,10 +38,12 @@ template <class To, class From>
 HWY_INLINE To convert(From value) {
   if constexpr (std::is_same_v<To, From>) {
     return value;
-  } else if constexpr (std::is_same_v<To, float>) {
+  } else if constexpr (std::is_enum_v<From>) {
     return widen(value);
-  } else {
+  } else if constexpr (std::is_enum_v<To>) {
     return narrow<To>(value);
+  } else {
+    return static_cast<To>(value);
   }
 }
 
@@ -42,7 +54,7 @@ HWY_INLINE void copy_contiguous(const From* HWY_RESTRICT from, To* HWY_RESTRICT 
   const hn::ScalableTag<float> floats;
   const hn::Rebind<hwy::float16_t, decltype(floats)> halves;
   for (constexpr int64_t kLanes = HWY_LANES(float); i + kLanes <= count; i += kLanes) {
-    if constexpr (std::is_same_v<From, Float16>) {
+    if constexpr (std::is_same_v<From, Float16> && std::is_same_v<To, float>) {
       const auto* source = reinterpret_cast<const hwy::float16_t*>(from + i);
       hn::StoreU(hn::PromoteTo(floats, hn::LoadU(halves, source)), floats, to + i);
     } else if constexpr (std::is_same_v<To, Float16>) {
@@ -69,11 +81,12 @@ void simplify(std::array<Axis, 3>& axes) {
   for (Axis* outer : {&axes[1], axes.data()}) {
     if (line.extent < std::min(kShortestLine, outer->extent)) std::swap(line, *outer);
   }
+  // With the batch innermost in memory, neighbouring matrices share each cache line.
+  if (std::min(std::abs(axes[0].from_stride), std::abs(axes[0].to_stride)) == 1) std::swap(axes[0], axes[1]);
 }
 
 template <class From, class To>
-void copy_elements(const From* from, To* to, std::array<Axis, 3> axes) {
-  simplify(axes);
+HWY_NOINLINE void copy_elements(const From* from, To* to, const std::array<Axis, 3>& axes) {
   const auto [outer, middle, line] = axes;
   for (int64_t i = 0; i < outer.extent; ++i) {
     for (int64_t j = 0; j < middle.extent; ++j) {
@@ -90,41 +103,85 @@ void copy_elements(const From* from, To* to, std::array<Axis, 3> axes) {
   }
 }
 
-template <class Stored, class Computed>
-void copy_typed(const Copy& copy, bool to_dense) {
+// Dense matrices at listed offsets, each in pieces of kPiece bytes. Its last piece overlaps the one before.
+template <bool kToDense, int64_t kPiece = 64, class T>
+void move_listed(T* strided, const int64_t* offsets, int64_t count, T* dense, int64_t entries) {
+  const int64_t bytes = entries * int64_t{sizeof(T)};
+  if constexpr (kPiece > sizeof(T)) {
+    if (bytes < kPiece) return move_listed<kToDense, kPiece / 2>(strided, offsets, count, dense, entries);
+  }
+  for (int64_t i = 0; i < count; ++i) {
+    const auto* from = reinterpret_cast<const char*>(kToDense ? strided + offsets[i] : dense + i * entries);
+    auto* to = reinterpret_cast<char*>(kToDense ? dense + i * entries : strided + offsets[i]);
+    if (kPiece > sizeof(T)) std::memcpy(to, from, kPiece);
+    if (kPiece == 64) {
+      for (int64_t done = kPiece; done < bytes - kPiece; done += kPiece)
+        std::memcpy(to + done, from + done, kPiece);
+    }
+    std::memcpy(to + bytes - kPiece, from + bytes - kPiece, kPiece);
+  }
+}
+
+template <bool kToDense, class Stored, class Computed>
+void copy_typed(const Copy& copy) {
+  const int64_t entries = copy.axes[1].extent * copy.axes[2].extent;
   std::array<Axis, 3> axes{};
   int64_t dense_stride = 1;
   for (int k = 2; k >= 0; --k) {
-    const int64_t stride = copy.axes[k].extent > 1 ? copy.axes[k].stride : 0;
-    axes[k] = {copy.axes[k].extent, to_dense ? stride : dense_stride, to_dense ? dense_stride : stride};
-    dense_stride *= copy.axes[k].extent;
+    const int64_t extent = k == 0 && copy.offsets != nullptr ? 1 : copy.axes[k].extent;
+    const int64_t stride = extent > 1 ? copy.axes[k].stride : dense_stride;
+    axes[k] = {extent, kToDense ? stride : dense_stride, kToDense ? dense_stride : stride};
+    dense_stride *= extent;
   }
+  simplify(axes);
   auto* strided = static_cast<Stored*>(copy.strided);
   auto* dense = static_cast<Computed*>(copy.dense);
-  to_dense ? copy_elements(strided, dense, axes) : copy_elements(dense, strided, axes);
+  const auto move = [&](Stored* caller, Computed* own) HWY_ATTR {
+    if constexpr (kToDense) {
+      copy_elements(caller, own, axes);
+    } else {
+      copy_elements(own, caller, axes);
+    }
+  };
+  if (copy.offsets == nullptr) return move(strided, dense);
+  if constexpr (std::is_same_v<Stored, Computed> && sizeof(Stored) >= 4) {
+    if (axes[2].extent == entries && axes[2].from_stride == axes[2].to_stride) {
+      return move_listed<kToDense>(strided, copy.offsets, copy.axes[0].extent, dense, entries);
+    }
+  }
+  for (int64_t i = 0; i < copy.axes[0].extent; ++i) move(strided + copy.offsets[i], dense + i * entries);
+}
+
+template <bool kToDense>
+void copy_computed(const Copy& copy) {
+  if (copy.stored == SHEAF_F16) return copy_typed<kToDense, Float16, float>(copy);
+  if (copy.stored == SHEAF_BF16) return copy_typed<kToDense, BFloat16, float>(copy);
+  switch (element_bytes(copy.stored)) {  // clang-format off
+    case 4:  return copy_typed<kToDense, Bytes<4>, Bytes<4>>(copy);
+    case 8:  return copy_typed<kToDense, Bytes<8>, Bytes<8>>(copy);
+    default: return copy_typed<kToDense, Bytes<16>, Bytes<16>>(copy);
+  }  // clang-format on
 }
 
 }  // namespace
 
-void copy_any(const Copy& copy, bool to_dense) {
-  switch (copy.stored) {  // clang-format off
-    case SHEAF_F32:  return copy_typed<float, float>(copy, to_dense);
-    case SHEAF_F64:  return copy_typed<double, double>(copy, to_dense);
-    case SHEAF_F16:  return copy_typed<Float16, float>(copy, to_dense);
-    case SHEAF_BF16: return copy_typed<BFloat16, float>(copy, to_dense);
-    default:         return copy_typed<int64_t, int64_t>(copy, to_dense);
-  }  // clang-format on
+void to_dense(const Copy& copy) {
+  if (copy.computed == compute_dtype(copy.stored)) return copy_computed<true>(copy);
+  visit_dtype(copy.stored, [&]<class T>(std::type_identity<T>) { copy_typed<true, T, double>(copy); });
 }
 
-}  // namespace sheaf::HWY_NAMESPACE
+void from_dense(const Copy& copy) { copy_computed<false>(copy); }
+
+}  // namespace sheaf::batch::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace sheaf {
+namespace sheaf::batch {
 
-HWY_EXPORT(copy_any);
-void copy_to_dense(const Copy& copy) { HWY_DYNAMIC_DISPATCH(copy_any)(copy, true); }
-void copy_from_dense(const Copy& copy) { HWY_DYNAMIC_DISPATCH(copy_any)(copy, false); }
+HWY_EXPORT(to_dense);
+HWY_EXPORT(from_dense);
+void copy_to_dense(const Copy& copy) { HWY_DYNAMIC_DISPATCH(to_dense)(copy); }
+void copy_from_dense(const Copy& copy) { HWY_DYNAMIC_DISPATCH(from_dense)(copy); }
 
-}  // namespace sheaf
+}  // namespace sheaf::batch
 #endif

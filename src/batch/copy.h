@@ -6,25 +6,22 @@
 #include <array>
 #include <cstdint>
 
-namespace sheaf {
-
-// Halves are computed as floats; every other dtype as itself.
-inline sheaf_dtype compute_dtype(sheaf_dtype stored) {
-  return stored == SHEAF_F16 || stored == SHEAF_BF16 ? SHEAF_F32 : stored;
-}
+namespace sheaf::batch {
 
 struct Copy {
   struct Axis {
     int64_t extent, stride;  // of the caller's elements
   };
 
-  sheaf_dtype stored;  // a float dtype, or I64
+  // `computed` is compute_dtype(stored), or F64 on the way in from any real dtype.
+  sheaf_dtype stored, computed;
   void* strided;
-  void* dense;               // of compute_dtype(stored)
-  std::array<Axis, 3> axes;  // from the outermost to the innermost of `dense`
+  void* dense;
+  std::array<Axis, 3> axes;  // the matrices, their lines and a line: the order of `dense`
+  const int64_t* offsets;    // of the matrices, in place of their stride; or null
 };
 
 void copy_to_dense(const Copy& copy);
 void copy_from_dense(const Copy& copy);
 
-}  // namespace sheaf
+}  // namespace sheaf::batch

@@ -2,8 +2,12 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 namespace sheaf {
+
+// Who factors a matrix: a SIMD lane, the blocked kernels, or LAPACK, whose last resort is gesvd.
+enum class Family { kLanes, kBlocked, kLapack, kLastResort };
 
 struct Context {
   static constexpr int32_t kDefaultThreads = 0;
@@ -13,11 +17,8 @@ struct Context {
   int64_t lapack_threshold = kFastestKernel;
   int32_t (*report)(void* user, int64_t done, int64_t total) = nullptr;
   void* report_user = nullptr;
-
-  // For matrices with min(m, n) = order.
-  bool demands_lapack(int64_t order) const {
-    return lapack_threshold != kFastestKernel && order >= lapack_threshold;
-  }
+  // Overrides the choice by shape, to compare the families when retuning. The ABI does not set it.
+  std::optional<Family> family = std::nullopt;
 };
 
 }  // namespace sheaf

@@ -7,9 +7,9 @@
 #include "core/tensor/output.h"
 #include "core/tensor/tensor.h"
 
-namespace sheaf {
+namespace sheaf::det {
 
 void det(const Context& context, const Tensor& a, uint32_t flags, Output& det);
 void slogdet(const Context& context, const Tensor& a, uint32_t flags, Output& sign, Output& logabsdet);
 
-}  // namespace sheaf
+}  // namespace sheaf::det

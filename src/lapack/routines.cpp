@@ -1,11 +1,16 @@
 #include "lapack/routines.h"
 
+#define lapack_complex_float sheaf::Complex<float>
+#define lapack_complex_double sheaf::Complex<double>
 #include <lapacke.h>
 
 #include <algorithm>
+#include <cassert>
 #include <limits>
+#include <tuple>
 #include <type_traits>
 
+#include "core/dtype.h"
 #include "core/error.h"
 #include "core/memory/scratch.h"
 #include "lapack/admission.h"
@@ -20,20 +25,18 @@ constexpr int64_t kBlock = 32;
 
 lapack_int narrow(int64_t value) { return static_cast<lapack_int>(value); }
 
-void check_work(int64_t m, int64_t n, int64_t elements) {
-  if (elements > kLargestInteger) {
-    fail(SHEAF_ERROR_TOO_LARGE, "a: expected matrices whose workspace fits LAPACK's 32-bit integers, got ", m,
-         " by ", n);
-  }
+// Workspace sizes are the documented formulas, because LAPACK's own queries round and wrap.
+int64_t least_svd_work(int64_t m, int64_t n, Vectors vectors) {
+  const int64_t linear = m + 10 * n;
+  return vectors == Vectors::kNone ? linear : linear + 4 * std::min(n * n, kLargestInteger);
 }
 
-// Workspace sizes are the documented formulas, because LAPACK's own queries round and wrap.
-int64_t least_geqp3_work(int64_t n) { return 3 * n + 1; }
-
-int64_t least_svd_work(int64_t m, int64_t n, Vectors vectors) {
-  const int64_t k = std::min(m, n);
-  const int64_t linear = std::max(m, n) + 10 * k;
-  return vectors == Vectors::kNone ? linear : linear + 4 * std::min(k * k, kLargestInteger);
+// The further, real workspace of the complex routines. A matrix that is twice as tall as wide is reduced to
+// its R first.
+int64_t real_svd_work(int64_t m, int64_t n, Vectors vectors) {
+  if (vectors == Vectors::kNone) return 7 * n;
+  const int64_t square = std::min(n * n, kLargestInteger);
+  return std::max(5 * square + 7 * n, m < 2 * n ? 2 * std::min(m * n, kLargestInteger) + 2 * square + n : 0);
 }
 
 // The least workspace, and as much room for blocking as LAPACK can count.
@@ -47,19 +50,33 @@ struct Workspace {
   T* data;
 };
 
-// Calls the routine for T. Returns whether info is 0.
-template <class T, class ForFloat, class ForDouble, class... Arguments>
-bool call(ForFloat for_float, ForDouble for_double, Arguments... arguments) {
+// Calls the routine for T, of those for the prefixes s, d, c and z. Returns whether info is 0.
+template <class T, class Four, class... Arguments>
+bool call(const Four& routines, Arguments... arguments) {
   const Admission admission;
-  if constexpr (std::is_same_v<T, float>) {
-    return for_float(LAPACK_COL_MAJOR, arguments...) == 0;
-  } else {
-    return for_double(LAPACK_COL_MAJOR, arguments...) == 0;
-  }
+  constexpr int kPrefix = std::is_class_v<T> ? 2 + sizeof(T) / 16 : sizeof(T) / 8;
+  return std::get<kPrefix>(routines)(LAPACK_COL_MAJOR, arguments...) == 0;
 }
 
-lapack_int rows_of_vt(Vectors vectors, int64_t m, int64_t n) {
-  return narrow(vectors == Vectors::kFull ? n : std::min(m, n));
+#define SHEAF_FOUR(name)                                                                  \
+  std::make_tuple(LAPACKE_s##name##_work, LAPACKE_d##name##_work, LAPACKE_c##name##_work, \
+                  LAPACKE_z##name##_work)
+
+// `solve` takes the arguments that gesdd and gesvd share, from m on.
+template <class T, class R, class Solve>
+bool svd(Vectors vectors, int64_t m, int64_t n, T* a, R* s, T* u, T* vh, const Solve& solve) {
+  assert(m >= n);
+  Scratch scratch;
+  const Workspace<T> work(scratch, least_svd_work(m, n, vectors), n, m + n);
+  const auto solve_with = [&](auto... real_work) {
+    return solve(scratch, narrow(m), narrow(n), a, narrow(m), s, u, narrow(m), vh, narrow(n), work.data,
+                 work.size, real_work...);
+  };
+  if constexpr (std::is_class_v<T>) {
+    return solve_with(scratch.take<R>(real_svd_work(m, n, vectors)));
+  } else {
+    return solve_with();
+  }
 }
 
 }  // namespace
@@ -71,79 +88,51 @@ void check_size(int64_t m, int64_t n) {
   }
 }
 
-void check_pivoted_qr_size(int64_t m, int64_t n) {
+void check_svd_size(sheaf_dtype dtype, int64_t m, int64_t n, Vectors vectors) {
   check_size(m, n);
-  check_work(m, n, least_geqp3_work(n));
-}
-
-void check_svd_size(int64_t m, int64_t n, Vectors vectors) {
-  check_size(m, n);
-  check_work(m, n, least_svd_work(m, n, vectors));
+  if (std::max(least_svd_work(m, n, vectors), is_complex(dtype) ? real_svd_work(m, n, vectors) : 0) >
+      kLargestInteger) {
+    fail(SHEAF_ERROR_TOO_LARGE, "a: expected matrices whose workspace fits LAPACK's 32-bit integers, got ", m,
+         " by ", n);
+  }
 }
 
 // Not getrf, which mishandles a subnormal pivot.
-template <class T>
-int Routines<T>::getrf2(int64_t n, T* a) {
-  check_size(n, n);
+template <class T, class R>
+void Routines<T, R>::getrf2(int64_t n, T* a, int64_t* pivots) {
   Scratch scratch;
-  auto* pivots = scratch.take<lapack_int>(n);
-  call<T>(LAPACKE_sgetrf2_work, LAPACKE_dgetrf2_work, narrow(n), narrow(n), a, narrow(n), pivots);
-  int sign = 1;
-  for (int64_t i = 0; i < n; ++i) sign = pivots[i] == i + 1 ? sign : -sign;
-  return sign;
+  auto* from_one = scratch.take<lapack_int>(n);
+  call<T>(SHEAF_FOUR(getrf2), narrow(n), narrow(n), a, narrow(n), from_one);
+  for (int64_t j = 0; j < n; ++j)
+    pivots[j] = std::clamp<int64_t>(from_one[j] - 1, j, n - 1);  // even after a NaN
 }
 
-template <class T>
-void Routines<T>::geqrf(int64_t m, int64_t n, T* a, T* tau) {
-  check_size(m, n);
+// It computes n times its block size in 32 bits, which only a wide matrix could wrap.
+template <class T, class R>
+void Routines<T, R>::geqrf(int64_t m, int64_t n, T* a, T* tau) {
+  assert(m >= n);
   Scratch scratch;
-  const Workspace<T> work(scratch, n, std::min(m, n), n);
-  call<T>(LAPACKE_sgeqrf_work, LAPACKE_dgeqrf_work, narrow(m), narrow(n), a, narrow(m), tau, work.data,
-          work.size);
+  const Workspace<T> work(scratch, n, n, n);
+  call<T>(SHEAF_FOUR(geqrf), narrow(m), narrow(n), a, narrow(m), tau, work.data, work.size);
 }
 
-template <class T>
-void Routines<T>::geqp3(int64_t m, int64_t n, T* a, T* tau, int64_t* perm) {
-  check_pivoted_qr_size(m, n);
-  Scratch scratch;
-  const Workspace<T> work(scratch, least_geqp3_work(n), std::min(m, n), n + 1);
-  auto* pivots = scratch.take<lapack_int>(n);
-  std::fill_n(pivots, n, 0);  // every column is free to move
-  call<T>(LAPACKE_sgeqp3_work, LAPACKE_dgeqp3_work, narrow(m), narrow(n), a, narrow(m), pivots, tau,
-          work.data, work.size);
-  for (int64_t j = 0; j < n; ++j) perm[j] = pivots[j] - 1;
+template <class T, class R>
+bool Routines<T, R>::gesdd(Vectors vectors, int64_t m, int64_t n, T* a, R* s, T* u, T* vh) {
+  return svd(vectors, m, n, a, s, u, vh, [&](Scratch& scratch, auto... shared) {
+    return call<T>(SHEAF_FOUR(gesdd), static_cast<char>(vectors), shared..., scratch.take<lapack_int>(8 * n));
+  });
 }
 
-template <class T>
-void Routines<T>::orgqr(int64_t m, int64_t columns, int64_t k, T* a, const T* tau) {
-  check_size(m, columns);
-  Scratch scratch;
-  const Workspace<T> work(scratch, columns, k, columns);
-  call<T>(LAPACKE_sorgqr_work, LAPACKE_dorgqr_work, narrow(m), narrow(columns), narrow(k), a, narrow(m), tau,
-          work.data, work.size);
+template <class T, class R>
+bool Routines<T, R>::gesvd(Vectors vectors, int64_t m, int64_t n, T* a, R* s, T* u, T* vh) {
+  return svd(vectors, m, n, a, s, u, vh, [&](Scratch& /*scratch*/, auto... shared) {
+    return call<T>(SHEAF_FOUR(gesvd), static_cast<char>(vectors), static_cast<char>(vectors), shared...);
+  });
 }
 
-template <class T>
-bool Routines<T>::gesdd(Vectors vectors, int64_t m, int64_t n, T* a, T* s, T* u, T* vt) {
-  check_svd_size(m, n, vectors);
-  Scratch scratch;
-  const Workspace<T> work(scratch, least_svd_work(m, n, vectors), std::min(m, n), m + n);
-  return call<T>(LAPACKE_sgesdd_work, LAPACKE_dgesdd_work, static_cast<char>(vectors), narrow(m), narrow(n),
-                 a, narrow(m), s, u, narrow(m), vt, rows_of_vt(vectors, m, n), work.data, work.size,
-                 scratch.take<lapack_int>(8 * std::min(m, n)));
-}
-
-template <class T>
-bool Routines<T>::gesvd(Vectors vectors, int64_t m, int64_t n, T* a, T* s, T* u, T* vt) {
-  check_svd_size(m, n, vectors);
-  Scratch scratch;
-  const Workspace<T> work(scratch, least_svd_work(m, n, vectors), std::min(m, n), m + n);
-  const auto job = static_cast<char>(vectors);
-  return call<T>(LAPACKE_sgesvd_work, LAPACKE_dgesvd_work, job, job, narrow(m), narrow(n), a, narrow(m), s, u,
-                 narrow(m), vt, rows_of_vt(vectors, m, n), work.data, work.size);
-}
-
-template struct Routines<float>;
-template struct Routines<double>;
+template struct Routines<float, float>;
+template struct Routines<double, double>;
+template struct Routines<Complex<float>, float>;
+template struct Routines<Complex<double>, double>;
 
 }  // namespace sheaf::lapack

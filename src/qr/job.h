@@ -1,39 +1,35 @@
-// What a QR kernel is asked to do, and the two families of kernels.
+// What a QR kernel is asked to do.
 #pragma once
 
 #include <cstdint>
 
 #include "batch/kernel.h"
-#include "core/context.h"
 
-namespace sheaf {
+namespace sheaf::qr {
+
+struct Shape {
+  int64_t rows, columns;
+  int64_t q_columns;  // the most of Q's own that will be formed; 0 if Q is neither formed nor applied
+  bool pivoted = false;
+};
+
+struct Problem : batch::Problem {
+  int64_t q_columns;
+  bool pivoted, positive;
+
+  Shape shape() const { return {rows, columns, q_columns, pivoted}; }
+};
 
 template <class T>
-struct QrJob {
-  int64_t count;
+struct Job {
+  explicit Job(const batch::Run& run)
+      : a(run.input<T>(0)), q(run.output<T>(0)), r(run.output<T>(1)), places(run.output<int64_t>(2)) {}
+
   Stack<const T> a;
-  Stack<T> q, r;        // reduced or complete, as their shapes say; a kernel writes R's zeros too
-  Stack<int64_t> perm;  // may be unwanted although `pivoted` is set
-  bool pivoted;
-  bool positive;
-  int threads;  // 1 unless the schedule has threads inside
+  Stack<T> q, r;  // reduced or complete, as their shapes say
+  Stack<int64_t> places;
 };
 
-struct QrProblem : BatchShape {
-  int64_t q_columns;  // 0 if Q is not wanted
-  bool pivoted;
-};
+batch::Plan plan(const Context& context, const Problem& problem);
 
-// One matrix a SIMD lane.
-template <class T>
-Kernel<QrJob<T>> qr_by_lane(const QrProblem& problem);
-
-// The same, unrolled for a square matrix. `run` is null for an order that has no such kernel.
-template <class T>
-Kernel<QrJob<T>> qr_by_fixed_lane(int64_t order);
-
-// One matrix at a time, of any shape. Fails with SHEAF_ERROR_TOO_LARGE past LAPACK's integers.
-template <class T>
-Kernel<QrJob<T>> qr_by_matrix(const Context& context, const QrProblem& problem);
-
-}  // namespace sheaf
+}  // namespace sheaf::qr

@@ -7,9 +7,9 @@
 #include "core/tensor/output.h"
 #include "core/tensor/tensor.h"
 
-namespace sheaf {
+namespace sheaf::qr {
 
 void qr(const Context& context, const Tensor& a, uint32_t flags, Output& q, Output& r);
 void qr_pivoted(const Context& context, const Tensor& a, uint32_t flags, Output& q, Output& r, Output& perm);
 
-}  // namespace sheaf
+}  // namespace sheaf::qr

@@ -1,4 +1,4 @@
-// SHEAF_QR_POSITIVE, for every kernel: negating row j of R and column j of Q leaves their product as it is.
+// SHEAF_QR_POSITIVE, for both families: negating row j of R and column j of Q leaves their product as it is.
 #if defined(SHEAF_QR_SIGNS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef SHEAF_QR_SIGNS_INL_H
 #undef SHEAF_QR_SIGNS_INL_H
@@ -8,25 +8,22 @@
 
 #include <algorithm>
 
-#include "core/matrix.h"
-#include "simd/pack-inl.h"
+#include "qr/householder-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace sheaf::HWY_NAMESPACE {
+namespace sheaf::qr::HWY_NAMESPACE {
 
-// `q` may be absent. `r` is read and written on and above its diagonal only.
+// Sets signs[j] to the 1 or -1 that it has multiplied row j by, for Q's column j.
 template <Number V>
-HWY_INLINE void make_diagonal_positive(Matrix<V> q, Matrix<V> r) {
+HWY_INLINE void make_diagonal_positive(const Matrix<V>& r, RealOf<V>* signs) {
   const int64_t order = std::min(r.rows, r.columns);
   SHEAF_FOR (int64_t j = 0; j < order; ++j) {
-    const V sign = sign_bit(r(j, j));
-    SHEAF_FOR (int64_t k = 0; k < r.columns - j; ++k) r(j, j + k) = bit_xor(r(j, j + k), sign);
-    if (!q) continue;
-    SHEAF_FOR (int64_t i = 0; i < q.rows; ++i) q(i, j) = bit_xor(q(i, j), sign);
+    const RealOf<V> sign = signs[j] = copy_sign(RealOf<V>(1), real(r(j, j)));
+    SHEAF_FOR (int64_t k = 0; k < r.columns - j; ++k) r(j, j + k) = times_sign(r(j, j + k), sign);
   }
 }
 
-}  // namespace sheaf::HWY_NAMESPACE
+}  // namespace sheaf::qr::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

@@ -11,7 +11,7 @@
 #include "simd/pack-inl.h"
 
 HWY_BEFORE_NAMESPACE();
-namespace sheaf::HWY_NAMESPACE {
+namespace sheaf::simd::HWY_NAMESPACE {
 
 template <class V>
 using Limits = std::numeric_limits<ScalarOf<V>>;
@@ -22,88 +22,106 @@ constexpr int kExponentBias = Limits<V>::max_exponent - 1;
 
 template <class T>
 constexpr T two_to(int exponent) {
-  T power = 1;
-  for (int i = 0; i < exponent; ++i) power *= 2;
-  for (int i = 0; i > exponent; --i) power /= 2;
-  return power;
+  return std::bit_cast<T>(static_cast<hwy::MakeUnsigned<T>>(exponent + kExponentBias<T>) << kFractionBits<T>);
 }
 
 template <class V, int kExponent>
 constexpr ScalarOf<V> kTwoTo = two_to<ScalarOf<V>>(kExponent);
 
-// Operations on the bits of Highway float vectors.
-namespace bits {
+// A smaller sum of squares may have lost digits to underflow.
+template <class V>
+constexpr ScalarOf<V> kTinySquare = kTwoTo<V, Limits<V>::min_exponent + 2 * Limits<V>::digits>;
 
+// Only AVX-512 has a maximum of 64-bit integers. Taking the halves apart can raise the last 32 bits.
 template <class Vector>
-HWY_INLINE auto of(Vector x) {
-  return hn::BitCast(hn::RebindToUnsigned<hn::DFromV<Vector>>(), x);
+HWY_INLINE Vector integer_maximum(Vector a, Vector b) {
+  using Word =
+      std::conditional_t<kIsAvx512 || HWY_LANES(float) == 1, hwy::MakeUnsigned<hn::TFromV<Vector>>, uint32_t>;
+  const hn::Repartition<Word, hn::DFromV<Vector>> words;
+  return from_bits<Vector>(hn::Max(hn::BitCast(words, a), hn::BitCast(words, b)));
 }
 
-template <class Vector>
-HWY_INLINE Vector add(Vector a, Vector b) {
-  return hn::BitCast(hn::DFromV<Vector>(), hn::Add(of(a), of(b)));
+// The greater of two magnitudes, to six digits or more. It is not finite if either is not, so the `larger` of
+// a matrix's magnitudes both measures it and finds a NaN.
+SHEAF_LANEWISE(larger, (X a, X b), integer_maximum(a, b),
+               from_bits<X>(bits_of(a) > bits_of(b) ? bits_of(a) : bits_of(b)))
+SHEAF_LANEWISE(subtract_bits, (X a, X b), from_bits<X>(hn::Sub(bits_of(a), bits_of(b))),
+               from_bits<X>(bits_of(a) - bits_of(b)))
+SHEAF_LANEWISE(exponent_to_fraction, (X a),
+               from_bits<X>(hn::ShiftRight<kFractionBits<hn::TFromV<X>>>(bits_of(a))),
+               from_bits<X>(bits_of(a) >> kFractionBits<X>))
+SHEAF_LANEWISE(fraction_to_exponent, (X a),
+               from_bits<X>(hn::ShiftLeft<kFractionBits<hn::TFromV<X>>>(bits_of(a))),
+               from_bits<X>(bits_of(a) << kFractionBits<X>))
+
+// +0, or NaN where x is not finite. Adding it to a result marks that result.
+template <IsReal V>
+HWY_INLINE V nan_unless_finite(const V& x) {
+  return x - x;
 }
 
-template <class Vector>
-HWY_INLINE Vector subtract(Vector a, Vector b) {
-  return hn::BitCast(hn::DFromV<Vector>(), hn::Sub(of(a), of(b)));
-}
-
-template <class Vector>
-HWY_INLINE Vector exponent_to_fraction(Vector x) {
-  return hn::BitCast(hn::DFromV<Vector>(), hn::ShiftRight<kFractionBits<hn::TFromV<Vector>>>(of(x)));
-}
-
-template <class Vector>
-HWY_INLINE Vector fraction_to_exponent(Vector x) {
-  return hn::BitCast(hn::DFromV<Vector>(), hn::ShiftLeft<kFractionBits<hn::TFromV<Vector>>>(of(x)));
-}
-
-}  // namespace bits
-
-SHEAF_LANEWISE(Number, subtract_bits, bits::subtract)
-SHEAF_LANEWISE(Number, exponent_to_fraction, bits::exponent_to_fraction)
-SHEAF_LANEWISE(Number, fraction_to_exponent, bits::fraction_to_exponent)
-
-// The largest power of two not above |x|: 0 for a subnormal, and infinity for a NaN too. So the maximum of
-// these over a matrix both measures and screens it.
-template <Number V>
+// The largest power of two not above |x|: 0 for a subnormal, and infinity for a NaN too.
+template <IsReal V>
 HWY_INLINE V leading_power(const V& x) {
   return bit_and(x, V(Limits<V>::infinity()));
 }
 
-// log2 of a normal power of two. Above 2^kFractionBits, a float's fraction counts in ones.
-template <Number V>
-HWY_INLINE V exponent_of(const V& power) {
+// The same to a factor of two, but infinity for a zero, so that a minimum passes over zeros.
+template <IsReal V>
+HWY_INLINE V leading_power_if_not_zero(const V& x) {
+  return leading_power(subtract_bits(x, V(Limits<V>::denorm_min())));
+}
+
+// The exponent of leading_power(x), or one below the least normal exponent. Above 2^kFractionBits, a float's
+// fraction counts in ones.
+template <IsReal V>
+HWY_INLINE V exponent_of(const V& x) {
   constexpr auto kOnes = kTwoTo<V, kFractionBits<V>>;
-  return bit_or(exponent_to_fraction(power), V(kOnes)) - V(kOnes + kExponentBias<V>);
+  return bit_or(exponent_to_fraction(leading_power(x)), V(kOnes)) - V(kOnes + kExponentBias<V>);
 }
 
 // 2^exponent, for a whole exponent in the normal range.
-template <Number V>
+template <IsReal V>
 HWY_INLINE V power_of_two(const V& exponent) {
   return fraction_to_exponent(exponent + V(kTwoTo<V, kFractionBits<V>> + kExponentBias<V>));
 }
 
-// With entries near 1, a smaller sum of squares has lost digits to underflow, and its entries are far below
-// the rounding of the rest.
-template <class V>
-constexpr ScalarOf<V> kNegligibleSquare = kTwoTo<V, Limits<V>::min_exponent + Limits<V>::digits>;
+// x 2^exponent, for a whole exponent of up to twice the normal range, or NaN.
+template <IsReal V>
+HWY_INLINE V times_power_of_two(const V& x, const V& exponent) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  if constexpr (IsPack<V>) {
+    V result;
+    for (int w = 0; w < Traits<V>::kVectors; ++w) {
+      if constexpr (sizeof(ScalarOf<V>) == 4) {
+        result.vectors[w].raw = _mm512_maskz_scalef_ps(0xffff, x.vectors[w].raw, exponent.vectors[w].raw);
+      } else {
+        result.vectors[w].raw = _mm512_maskz_scalef_pd(0xff, x.vectors[w].raw, exponent.vectors[w].raw);
+      }
+    }
+    return result;
+  }
+#endif
+  const V lowest(1 - kExponentBias<V>);
+  const V highest(kExponentBias<V>);
+  const V last = min(max(exponent, lowest), highest);
+  const V first = min(max(exponent - last, lowest), highest);
+  return x * power_of_two(first) * (power_of_two(last) + nan_unless_finite(exponent));
+}
 
-// Multiplying by `down` brings the largest entry into [1, 4), or to at least epsilon if it is subnormal.
-template <Number V>
+// Multiplying by `down` brings `largest` into [1, 4) times `height`, or as near as a normal factor can.
+template <IsReal V>
 struct Scale {
   V down, up;
-  V poison;  // +0, or NaN where an entry is not finite: adding it marks the results
 
-  // `largest` is the maximum of leading_power over the entries.
-  HWY_INLINE explicit Scale(const V& largest)
-      : up(min(max(largest, V(Limits<V>::min())), V(1 / Limits<V>::min()))), poison(largest * V(0)) {
+  HWY_INLINE explicit Scale(const V& largest, ScalarOf<V> height = 1)
+      : up(min(max(leading_power(largest), V(Limits<V>::min() * height)) * V(1 / height),
+               V(1 / Limits<V>::min()))) {
     down = subtract_bits(V(kTwoTo<V, kExponentBias<V>>), up);
   }
 };
 
-}  // namespace sheaf::HWY_NAMESPACE
+}  // namespace sheaf::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

@@ -9,146 +9,193 @@
 
 #include <hwy/highway.h>
 
+#include <bit>
+#include <cmath>
 #include <concepts>
 #include <type_traits>
+
+#include "core/number.h"
+#include "core/tuning.h"
 
 // A file that instantiates kernels for fixed orders defines SHEAF_FIXED_ORDERS. GCC then inlines and unrolls
 // early enough to keep the tiles in registers. Elsewhere, and under sanitizers, both only bloat the code.
 #if defined(SHEAF_FIXED_ORDERS) && defined(NDEBUG)
 #define SHEAF_INLINE_IF_FIXED HWY_INLINE
 #else
-#define SHEAF_INLINE_IF_FIXED inline
+#define SHEAF_INLINE_IF_FIXED HWY_NOINLINE
 #endif
 #if defined(SHEAF_FIXED_ORDERS) && defined(NDEBUG) && !defined(__clang__)
 #define SHEAF_FOR _Pragma("GCC unroll 32") for
 #else
 #define SHEAF_FOR for
 #endif
+// A loop over a few registers.
+#define SHEAF_UNROLLED_FOR _Pragma("GCC unroll 16") for
 // After the parameters of a lambda in a kernel.
 #define SHEAF_INLINE_LAMBDA HWY_ATTR __attribute__((always_inline))
 
 HWY_BEFORE_NAMESPACE();
-namespace sheaf::HWY_NAMESPACE {
+namespace sheaf::simd::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-// `kWays` whole vectors side by side. Their independent chains hide the latency of roots and divisions.
-template <class T, int kWays = 1>
+constexpr bool kIsAvx512 = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3;
+constexpr tuning::Target kTarget = {.vector_bytes = HWY_LANES(float) > 1 ? int{HWY_LANES(float)} * 4 : 0,
+                                    .registers = kIsAvx512 || !HWY_ARCH_X86 ? 32 : 16,
+                                    .l1_bytes = kIsAvx512 ? 48 << 10 : 32 << 10,
+                                    .l2_bytes = kIsAvx512 ? 1 << 20 : 512 << 10};
+
+// `kWidth` whole vectors side by side. Their independent chains hide the latency of roots and divisions.
+template <class T, int kWidth = 1>
 struct Pack {
   using Tag = hn::ScalableTag<T>;
 
   Pack() = default;
   HWY_INLINE explicit Pack(T value) {
-    for (auto& vector : way) vector = hn::Set(Tag(), value);
+    for (auto& vector : vectors) vector = hn::Set(Tag(), value);
   }
   // By vectors: the compiler would copy the struct in narrow pieces, which stalls the next load.
   HWY_INLINE Pack(const Pack& other) { *this = other; }
   HWY_INLINE Pack& operator=(const Pack& other) {  // NOLINT(bugprone-unhandled-self-assignment)
-    for (int w = 0; w < kWays; ++w) way[w] = other.way[w];
+    for (int w = 0; w < kWidth; ++w) vectors[w] = other.vectors[w];
     return *this;
   }
 
   // Without `mutable`, GCC 12 keeps every const Pack on the stack and stores to it in inner loops.
-  mutable hn::Vec<Tag> way[kWays];
+  mutable hn::Vec<Tag> vectors[kWidth];
 };
 
-template <class T, int kWays>
+template <class T, int kWidth>
 struct PackMask {
-  mutable hn::Mask<hn::ScalableTag<T>> way[kWays];
+  mutable hn::Mask<hn::ScalableTag<T>> vectors[kWidth];
 };
 
 template <class V>
-struct Traits {
-  using Scalar = V;
+struct Traits {};
+
+template <std::floating_point T>
+struct Traits<T> {
+  using Scalar = T;   // float or double
+  using Element = T;  // what one lane holds
+  using Real = T;     // the real number with as many lanes
   using Mask = bool;
-  static constexpr int kWays = 1;
-  static constexpr int kLanes = 1;
+  static constexpr int kVectors = 1, kLanes = 1, kParts = 1;
 };
 
-template <class T, int kPackWays>
-struct Traits<Pack<T, kPackWays>> {
+template <class T, int kWidth>
+struct Traits<Pack<T, kWidth>> {
   using Scalar = T;
-  using Mask = PackMask<T, kPackWays>;
-  static constexpr int kWays = kPackWays;
-  static constexpr int kLanes = kPackWays * HWY_LANES(T);
+  using Element = T;
+  using Real = Pack<T, kWidth>;
+  using Mask = PackMask<T, kWidth>;
+  static constexpr int kVectors = kWidth, kLanes = kWidth * HWY_LANES(T), kParts = 1;
 };
 
 template <class V>
 using ScalarOf = typename Traits<V>::Scalar;
 template <class V>
+using ElementOf = typename Traits<V>::Element;
+template <class V>
+using RealOf = typename Traits<V>::Real;
+template <class V>
 using MaskOf = typename Traits<V>::Mask;
 template <class V>
 constexpr int kLanes = Traits<V>::kLanes;
+template <class V>
+constexpr int kParts = Traits<V>::kParts;
+template <class V>
+using Tuned = tuning::Table<kTarget, ScalarOf<V>, kParts<V>>;
 
 template <class V>
-concept IsPack = std::is_class_v<MaskOf<V>>;
+concept Number = requires {
+  typename Traits<V>::Scalar;
+};
 template <class V>
-concept Number = IsPack<V> || std::floating_point<V>;
-
-// Way `w` of a number as a Highway vector, and back.
-template <Number V>
-HWY_INLINE auto get_way(const V& x, int w) {
-  if constexpr (IsPack<V>) {
-    return x.way[w];
-  } else {
-    return hn::Set(hn::CappedTag<V, 1>(), x);
-  }
-}
-
-template <Number V, class Vector>
-HWY_INLINE void set_way(V& x, int w, Vector vector) {
-  if constexpr (IsPack<V>) {
-    x.way[w] = vector;
-  } else {
-    x = hn::GetLane(vector);
-  }
-}
+concept IsPack = Number<V> && std::is_class_v<MaskOf<V>>;
+template <class V>
+concept IsPlain = Number<V> && !std::is_class_v<MaskOf<V>>;
+template <class V>
+concept IsReal = Number<V> && Traits<V>::kParts == 1;
+template <class V>
+concept IsRealPack = IsPack<V> && IsReal<V>;
 
 // Lane l takes `numbers[l]`.
-template <IsPack V>
+template <IsRealPack V>
 HWY_INLINE V load(const ScalarOf<V>* numbers) {
   V result;
-  for (int w = 0; w < Traits<V>::kWays; ++w) {
-    result.way[w] = hn::LoadU(typename V::Tag(), numbers + w * HWY_LANES(ScalarOf<V>));
+  for (int w = 0; w < Traits<V>::kVectors; ++w) {
+    result.vectors[w] = hn::LoadU(typename V::Tag(), numbers + w * HWY_LANES(ScalarOf<V>));
   }
   return result;
 }
 
-template <IsPack V>
+template <IsRealPack V>
 HWY_INLINE void store(const V& x, ScalarOf<V>* numbers) {
-  for (int w = 0; w < Traits<V>::kWays; ++w)
-    hn::StoreU(x.way[w], typename V::Tag(), numbers + w * HWY_LANES(ScalarOf<V>));
+  for (int w = 0; w < Traits<V>::kVectors; ++w) {
+    hn::StoreU(x.vectors[w], typename V::Tag(), numbers + w * HWY_LANES(ScalarOf<V>));
+  }
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and types
+// The bits of a number, or of a Highway vector, as unsigned integers; and back.
+template <class X>
+HWY_INLINE auto bits_of(X x) {
+  if constexpr (std::floating_point<X>) {
+    return std::bit_cast<hwy::MakeUnsigned<X>>(x);
+  } else {
+    return hn::BitCast(hn::RebindToUnsigned<hn::DFromV<X>>(), x);
+  }
+}
 
-// Defines `name` on numbers of the concept `Kind` by a function of Highway vectors.
-#define SHEAF_LANEWISE(Kind, name, on_vectors)                            \
-  template <Kind V, std::same_as<V>... More>                              \
-  HWY_INLINE V name(const V& x, const More&... more) {                    \
-    V result;                                                             \
-    for (int w = 0; w < Traits<V>::kWays; ++w)                            \
-      set_way(result, w, on_vectors(get_way(x, w), get_way(more, w)...)); \
-    return result;                                                        \
+template <class X, class Bits>
+HWY_INLINE X from_bits(Bits bits) {
+  if constexpr (std::floating_point<X>) {
+    return std::bit_cast<X>(bits);
+  } else {
+    return hn::BitCast(hn::DFromV<X>(), bits);
+  }
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names, types and expressions
+
+// Defines `name` by two expressions in a, b and c of type X: for Highway vectors, and for plain numbers. The
+// latter are ordinary C++, so that loops over them vectorise.
+#define SHEAF_LANEWISE(name, parameters, on_vectors, on_numbers)                   \
+  template <class X>                                                               \
+  HWY_INLINE X name##_of_vectors parameters {                                      \
+    return on_vectors;                                                             \
+  }                                                                                \
+  template <std::floating_point X>                                                 \
+  HWY_INLINE X name parameters {                                                   \
+    return on_numbers;                                                             \
+  }                                                                                \
+  template <class T, int kWidth, std::same_as<Pack<T, kWidth>>... More>            \
+  HWY_INLINE Pack<T, kWidth> name(const Pack<T, kWidth>& x, const More&... more) { \
+    Pack<T, kWidth> result;                                                        \
+    for (int w = 0; w < kWidth; ++w)                                               \
+      result.vectors[w] = name##_of_vectors(x.vectors[w], more.vectors[w]...);     \
+    return result;                                                                 \
   }
 
-SHEAF_LANEWISE(Number, mul_add, hn::MulAdd)         // a b + c, fused where the target can
-SHEAF_LANEWISE(Number, neg_mul_add, hn::NegMulAdd)  // c - a b
-SHEAF_LANEWISE(Number, abs, hn::Abs)
-SHEAF_LANEWISE(Number, sqrt, hn::Sqrt)
-SHEAF_LANEWISE(Number, min, hn::Min)  // either operand if one is NaN
-SHEAF_LANEWISE(Number, max, hn::Max)
-SHEAF_LANEWISE(Number, copy_sign, hn::CopySignToAbs)  // a non-negative magnitude, and a sign
-SHEAF_LANEWISE(Number, bit_and, hn::And)
-SHEAF_LANEWISE(Number, bit_or, hn::Or)
-SHEAF_LANEWISE(Number, bit_xor, hn::Xor)
-SHEAF_LANEWISE(IsPack, negative, hn::Neg)
+// a b + c and c - a b, fused where the target can.
+SHEAF_LANEWISE(mul_add, (X a, X b, X c), hn::MulAdd(a, b, c), HWY_NATIVE_FMA ? std::fma(a, b, c) : a* b + c)
+SHEAF_LANEWISE(neg_mul_add, (X a, X b, X c), hn::NegMulAdd(a, b, c), mul_add(-a, b, c))
+SHEAF_LANEWISE(negative, (X a), hn::Neg(a), -a)
+SHEAF_LANEWISE(abs, (X a), hn::Abs(a), std::abs(a))
+SHEAF_LANEWISE(sqrt, (X a), hn::Sqrt(a), std::sqrt(a))
+// Either operand if one is NaN.
+SHEAF_LANEWISE(min, (X a, X b), hn::Min(a, b), a < b ? a : b)
+SHEAF_LANEWISE(max, (X a, X b), hn::Max(a, b), a > b ? a : b)
+// A magnitude that is not negative, and a sign.
+SHEAF_LANEWISE(copy_sign, (X a, X b), hn::CopySignToAbs(a, b), std::copysign(a, b))
+SHEAF_LANEWISE(bit_and, (X a, X b), hn::And(a, b), from_bits<X>(bits_of(a) & bits_of(b)))
+SHEAF_LANEWISE(bit_or, (X a, X b), hn::Or(a, b), from_bits<X>(bits_of(a) | bits_of(b)))
+SHEAF_LANEWISE(bit_xor, (X a, X b), hn::Xor(a, b), from_bits<X>(bits_of(a) ^ bits_of(b)))
 
-#define SHEAF_BINARY(Operand, Result, symbol, on_vectors)                                               \
-  template <class T, int kWays>                                                                         \
-  HWY_INLINE Result<T, kWays> operator symbol(const Operand<T, kWays>& a, const Operand<T, kWays>& b) { \
-    Result<T, kWays> result;                                                                            \
-    for (int w = 0; w < kWays; ++w) result.way[w] = on_vectors(a.way[w], b.way[w]);                     \
-    return result;                                                                                      \
+#define SHEAF_BINARY(Operand, Result, symbol, on_vectors)                                                  \
+  template <class T, int kWidth>                                                                           \
+  HWY_INLINE Result<T, kWidth> operator symbol(const Operand<T, kWidth>& a, const Operand<T, kWidth>& b) { \
+    Result<T, kWidth> result;                                                                              \
+    for (int w = 0; w < kWidth; ++w) result.vectors[w] = on_vectors(a.vectors[w], b.vectors[w]);           \
+    return result;                                                                                         \
   }
 
 SHEAF_BINARY(Pack, Pack, +, hn::Add)
@@ -165,24 +212,35 @@ SHEAF_BINARY(PackMask, PackMask, ||, hn::Or)
 #undef SHEAF_BINARY
 // NOLINTEND(bugprone-macro-parentheses)
 
-template <IsPack V>
-HWY_INLINE V operator-(const V& x) {
+template <class T, int kWidth>
+HWY_INLINE Pack<T, kWidth> operator-(const Pack<T, kWidth>& x) {
   return negative(x);
 }
 
-template <class T, int kWays>
-HWY_INLINE PackMask<T, kWays> operator!(const PackMask<T, kWays>& mask) {
-  PackMask<T, kWays> result;
-  for (int w = 0; w < kWays; ++w) result.way[w] = hn::Not(mask.way[w]);
+template <class T, int kWidth>
+HWY_INLINE PackMask<T, kWidth> operator!(const PackMask<T, kWidth>& mask) {
+  PackMask<T, kWidth> result;
+  for (int w = 0; w < kWidth; ++w) result.vectors[w] = hn::Not(mask.vectors[w]);
   return result;
 }
 
+// A count or an index, in every lane.
+template <IsReal V>
+HWY_INLINE V number(int64_t value) {
+  return V(static_cast<ScalarOf<V>>(value));
+}
+
 template <Number V>
+HWY_INLINE MaskOf<V> no_lanes() {
+  return RealOf<V>(0) > RealOf<V>(0);
+}
+
+template <IsReal V>
 HWY_INLINE V select(const MaskOf<V>& mask, const V& yes, const V& no) {
   if constexpr (IsPack<V>) {
     V result;
-    for (int w = 0; w < Traits<V>::kWays; ++w) {
-      result.way[w] = hn::IfThenElse(mask.way[w], yes.way[w], no.way[w]);
+    for (int w = 0; w < Traits<V>::kVectors; ++w) {
+      result.vectors[w] = hn::IfThenElse(mask.vectors[w], yes.vectors[w], no.vectors[w]);
     }
     return result;
   } else {
@@ -191,54 +249,75 @@ HWY_INLINE V select(const MaskOf<V>& mask, const V& yes, const V& no) {
 }
 
 // select(mask, x, 0), in a cheaper instruction.
-template <Number V>
+template <IsReal V>
 HWY_INLINE V keep_if(const MaskOf<V>& mask, const V& x) {
   if constexpr (IsPack<V>) {
     V result;
-    for (int w = 0; w < Traits<V>::kWays; ++w) result.way[w] = hn::IfThenElseZero(mask.way[w], x.way[w]);
+    for (int w = 0; w < Traits<V>::kVectors; ++w)
+      result.vectors[w] = hn::IfThenElseZero(mask.vectors[w], x.vectors[w]);
     return result;
   } else {
     return mask ? x : V(0);
   }
 }
 
-template <Number V>
-HWY_INLINE void swap_if(const MaskOf<V>& mask, V& a, V& b) {
-  const V old_a = a;
-  const V old_b = b;
-  a = select(mask, old_b, old_a);
-  b = select(mask, old_a, old_b);
+// -x where `sign` is negative or -0, else x.
+template <IsReal V>
+HWY_INLINE V times_sign(const V& x, const V& sign) {
+  return bit_xor(x, bit_and(sign, V(-0.0)));
 }
 
-// -0 where x is negative or -0, else +0. bit_xor with it passes x's sign on.
-template <Number V>
-HWY_INLINE V sign_bit(const V& x) {
-  return bit_and(x, V(-0.0));
+template <IsReal V>
+HWY_INLINE V negate_if(const MaskOf<V>& mask, const V& x) {
+  return bit_xor(x, keep_if(mask, V(-0.0)));
 }
 
 HWY_INLINE bool any(bool mask) { return mask; }
 
-template <class T, int kWays>
-HWY_INLINE bool any(const PackMask<T, kWays>& mask) {
-  auto joined = mask.way[0];
-  for (int w = 1; w < kWays; ++w) joined = hn::Or(joined, mask.way[w]);
+template <class T, int kWidth>
+HWY_INLINE bool any(const PackMask<T, kWidth>& mask) {
+  auto joined = mask.vectors[0];
+  for (int w = 1; w < kWidth; ++w) joined = hn::Or(joined, mask.vectors[w]);
   return !hn::AllFalse(hn::ScalableTag<T>(), joined);
 }
 
+template <class Mask>
+HWY_INLINE bool all(const Mask& mask) {
+  return !any(!mask);
+}
+
+// One lane of a number in memory.
+template <IsReal V>
+HWY_INLINE ScalarOf<V>& lane_of(V& x, int lane) {
+  return reinterpret_cast<ScalarOf<V>*>(&x)[lane];
+}
+
 // Calls `visit(lane)` for each lane that is set.
-template <class T, int kWays, class Visit>
-HWY_INLINE void for_each_lane(const PackMask<T, kWays>& mask, const Visit& visit) {
-  const hn::ScalableTag<T> tag;
-  for (int w = 0; w < kWays; ++w) {
-    T set[HWY_LANES(T)];
-    hn::StoreU(hn::IfThenElseZero(mask.way[w], hn::Set(tag, 1)), tag, set);
-    for (int lane = 0; lane < static_cast<int>(HWY_LANES(T)); ++lane) {
-      if (set[lane] != 0) visit(w * static_cast<int>(HWY_LANES(T)) + lane);
+template <class Visit>
+HWY_INLINE void for_each_lane(bool mask, const Visit& visit) {
+  if (mask) visit(0);
+}
+
+template <class T, int kWidth, class Visit>
+HWY_INLINE void for_each_lane(const PackMask<T, kWidth>& mask, const Visit& visit) {
+  if (HWY_LIKELY(!any(mask))) return;
+  for (int w = 0; w < kWidth; ++w) {
+    uint8_t bytes[8] = {};
+    hn::StoreMaskBits(hn::ScalableTag<T>(), mask.vectors[w], bytes);
+    for (unsigned bits = bytes[0] | bytes[1] << 8; bits != 0; bits &= bits - 1) {
+      visit(w * int{HWY_LANES(T)} + std::countr_zero(bits));
     }
   }
 }
 
-}  // namespace sheaf::HWY_NAMESPACE
+template <IsRealPack V>
+HWY_INLINE ScalarOf<V> sum_of_lanes(const V& x) {
+  auto total = x.vectors[0];
+  for (int w = 1; w < Traits<V>::kVectors; ++w) total = hn::Add(total, x.vectors[w]);
+  return hn::GetLane(hn::SumOfLanes(typename V::Tag(), total));
+}
+
+}  // namespace sheaf::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #endif

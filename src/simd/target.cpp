@@ -5,15 +5,15 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-namespace sheaf::HWY_NAMESPACE {
+namespace sheaf::simd::HWY_NAMESPACE {
 const char* target_name() { return hwy::TargetName(HWY_TARGET); }
-}  // namespace sheaf::HWY_NAMESPACE
+}  // namespace sheaf::simd::HWY_NAMESPACE
 
 #if HWY_ONCE
-namespace sheaf {
+namespace sheaf::simd {
 
 HWY_EXPORT(target_name);
-const char* simd_target_name() { return HWY_DYNAMIC_DISPATCH(target_name)(); }
+const char* target_in_use() { return HWY_DYNAMIC_DISPATCH(target_name)(); }
 
-}  // namespace sheaf
+}  // namespace sheaf::simd
 #endif

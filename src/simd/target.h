@@ -1,8 +1,8 @@
 #pragma once
 
-namespace sheaf {
+namespace sheaf::simd {
 
 // The instruction set that the kernels run on, such as "AVX2".
-const char* simd_target_name();
+const char* target_in_use();
 
-}  // namespace sheaf
+}  // namespace sheaf::simd

@@ -1,102 +1,61 @@
 #include "svd/svd.h"
 
-#include <atomic>
-#include <limits>
-#include <utility>
-
 #include "batch/fill.h"
-#include "batch/lane_limits.h"
-#include "batch/loop.h"
+#include "lapack/routines.h"
 #include "svd/job.h"
 
-namespace sheaf {
+namespace sheaf::svd {
 namespace {
 
-enum { kU, kS, kV };
-
-constexpr int64_t kNoFailure = std::numeric_limits<int64_t>::max();
-
-// A wide matrix is factored as its transpose, so the caller's U is the kernel's V.
-SvdSigns signs_for(const Matrices& a, uint32_t flags) {
-  using Rule = SvdSigns::Rule;
+// The caller's U is the kernel's W if the matrix is wide.
+Signs signs_for(const batch::Matrices& a, uint32_t flags) {
   const bool fixed = (flags & SHEAF_SVD_FIX_SIGNS) != 0;
-  const int digits = significand_bits(a.dtype());
   if ((flags & SHEAF_SVD_ROTATIONS) != 0) {
     if (fixed) fail(SHEAF_ERROR_ARGUMENT, "flags: expected FIX_SIGNS or ROTATIONS, got both");
-    a.require_square();
-    return {Rule::kRotations, digits};
+    a.require_real_square(" for SHEAF_SVD_ROTATIONS");
+    return Signs::kRotations;
   }
-  if (!fixed) return {Rule::kAny, digits};
-  return {a.rows() < a.columns() ? Rule::kFixedByV : Rule::kFixedByU, digits};
+  if (!fixed) return Signs::kAny;
+  return a.rows() < a.columns() ? Signs::kFixedByW : Signs::kFixedByU;
 }
 
-// Runs the kernel, then gesvd on each matrix that it gives up on. `failed` hears of those that fail again.
-template <class T>
-void run_with_retry(void (*kernel)(const SvdJob<T>&), const Run& run, bool outputs_v, SvdSigns signs,
-                    FunctionRef<void(int64_t)> failed) {
-  Stack<const T> a = run.input<T>();
-  Stack<T> u = run.output<T>(kU);
-  const Stack<T> s = run.output<T>(kS);
-  Stack<T> v = outputs_v ? run.output<T>(kV) : run.output<T>(kV).transposed();
-  if (a.rows < a.columns) {
-    a = a.transposed();
-    std::swap(u, v);
-  }
-  const auto retry = [&](int64_t i) {
-    const auto give_up = [&](int64_t /*index*/) { failed(run.first + i); };
-    svd_by_gesvd<T>({1, a.from(i), u.from(i), s.from(i), v.from(i), signs, 1, give_up});
-  };
-  kernel({run.count, a, u, s, v, signs, run.threads, retry});
-}
-
-template <class T>
-void factor(const Context& context, const Matrices& a, uint32_t flags, Output& u, Output& s, Output& vt) {
-  const SvdSigns signs = signs_for(a, flags);
-  const bool full = (flags & SHEAF_SVD_FULL) != 0;
-  const bool outputs_v = (flags & SHEAF_SVD_V) != 0;
-  const auto prepare = [&]() -> OutputTensors {
-    const int64_t v_columns = full ? a.columns() : a.order();
-    const Extents v_shape =
-        outputs_v ? a.result_shape({a.columns(), v_columns}) : a.result_shape({v_columns, a.columns()});
-    prepare_outputs({{"a", &a.tensor()}},
-                    {{"u", u, a.dtype(), a.result_shape({a.rows(), full ? a.rows() : a.order()})},
-                     {"s", s, a.dtype(), a.result_shape({a.order()})},
-                     {"vt", vt, a.dtype(), v_shape}});
-    return {u.tensor(), s.tensor(), vt.tensor()};
-  };
-  if (a.empty()) {
-    return for_each_run(context, a, prepare(), kFillSchedule, [](const Run& run) {
-      fill_identity<T>(run, kU);
-      fill_identity<T>(run, kV);
-    });
-  }
-
-  const Output& long_factor = a.rows() < a.columns() ? vt : u;
-  const SvdProblem problem = {{a.batch_shape().count, std::max(a.rows(), a.columns()), a.order()},
-                              u.wanted() || vt.wanted() || signs.rule == SvdSigns::Rule::kRotations,
-                              full && long_factor.wanted()};
-  const LaneLimit limit = problem.vectors ? kSvdLanes : kSvdValuesLanes;
-  const auto kernel = takes_lanes<T>(context, problem, problem.full ? problem.rows : 0, limit)
-                          ? svd_by_lane<T>(problem)
-                          : svd_by_matrix<T>(context, problem);
-  std::atomic<int64_t> lowest_failure = kNoFailure;
-  const auto failed = [&](int64_t index) {
-    for (int64_t lowest = lowest_failure; index < lowest;) {
-      if (lowest_failure.compare_exchange_weak(lowest, index)) break;
-    }
-  };
-  for_each_run(context, a, prepare(), kernel.schedule,
-               [&](const Run& run) { run_with_retry<T>(kernel.run, run, outputs_v, signs, failed); });
-  if (lowest_failure != kNoFailure) {
-    fail(SHEAF_ERROR_CONVERGENCE, "a: the SVD of matrix ", lowest_failure.load(), " did not converge");
-  }
+// A sign rule may need a factor that the caller does not want.
+Shape shape_for(const batch::Problem& tall, Signs signs, bool wants_u, bool wants_w, bool full) {
+  const bool needs_u = wants_u || signs == Signs::kRotations || (wants_w && signs == Signs::kFixedByU);
+  const bool needs_w = wants_w || signs == Signs::kRotations || (wants_u && signs == Signs::kFixedByW);
+  return {tall.rows, tall.columns, wants_u && full ? tall.rows : needs_u ? tall.columns : 0, needs_w};
 }
 
 }  // namespace
 
-void svd(const Context& context, const Tensor& a, uint32_t flags, Output& u, Output& s, Output& vt) {
-  check_flags(flags, SHEAF_SVD_FULL | SHEAF_SVD_V | SHEAF_SVD_FIX_SIGNS | SHEAF_SVD_ROTATIONS);
-  (a.dtype() == SHEAF_F64 ? factor<double> : factor<float>)(context, Matrices(a), flags, u, s, vt);
+void check_size(sheaf_dtype dtype, const Shape& shape) {
+  using lapack::Vectors;
+  lapack::check_svd_size(dtype, shape.rows, shape.columns,
+                         shape.u_columns > 0 || shape.needs_w ? Vectors::kThin : Vectors::kNone);
 }
 
-}  // namespace sheaf
+void svd(const Context& context, const Tensor& tensor, uint32_t flags, Output& u, Output& s, Output& vt) {
+  using batch::Fill;
+  check_flags(flags, SHEAF_SVD_FULL | SHEAF_SVD_V | SHEAF_SVD_FIX_SIGNS | SHEAF_SVD_ROTATIONS);
+  const batch::Matrices a(tensor);
+  const bool full = (flags & SHEAF_SVD_FULL) != 0;
+  const bool is_wide = a.rows() < a.columns();
+  const Signs signs = signs_for(a, flags);
+  const Problem problem = {
+      a.tall_problem(),
+      shape_for(a.tall_problem(), signs, (is_wide ? vt : u).wanted(), (is_wide ? u : vt).wanted(), full),
+      is_wide, (flags & SHEAF_SVD_V) != 0, signs};
+  if (!a.empty()) check_size(a.dtype(), problem.shape);
+  const int64_t v_columns = full ? a.columns() : a.order();
+  const Extents v_shape =
+      problem.outputs_v ? a.result_shape({a.columns(), v_columns}) : a.result_shape({v_columns, a.columns()});
+  prepare_outputs({{"a", &tensor}},
+                  {{"u", u, a.dtype(), a.result_shape({a.rows(), full ? a.rows() : a.order()})},
+                   {"s", s, real_dtype(a.dtype()), a.result_shape({a.order()})},
+                   {"vt", vt, a.dtype(), v_shape}});
+  const batch::Outputs outputs = {u.tensor(), s.tensor(), vt.tensor()};
+  if (a.empty()) return fill(context, a, outputs, {Fill::kIdentity, Fill::kZeros, Fill::kIdentity});
+  a.run(context, outputs, plan(context, problem), problem);
+}
+
+}  // namespace sheaf::svd

@@ -7,8 +7,8 @@
 #include "core/tensor/output.h"
 #include "core/tensor/tensor.h"
 
-namespace sheaf {
+namespace sheaf::svd {
 
 void svd(const Context& context, const Tensor& a, uint32_t flags, Output& u, Output& s, Output& vt);
 
-}  // namespace sheaf
+}  // namespace sheaf::svd

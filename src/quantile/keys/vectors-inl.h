@@ -20,7 +20,7 @@ HWY_BEFORE_NAMESPACE();
 namespace sheaf::quantile::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
-namespace simd = sheaf::HWY_NAMESPACE;
+namespace simd = sheaf::simd::HWY_NAMESPACE;
 
 template <class Key>
 using Tag = hn::ScalableTag<Key>;

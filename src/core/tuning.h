@@ -1,0 +1,130 @@
+// Every threshold of the matrix kernels that trades only speed. docs/performance.md says how to retune.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+#include "core/number.h"
+
+namespace sheaf::tuning {
+
+// What a SIMD target's CPUs can be counted on to have.
+struct Target {
+  int vector_bytes, registers;
+  int64_t l1_bytes, l2_bytes;
+};
+
+constexpr int64_t kCacheLineBytes = 64;
+
+// ---- The batch loop ----
+
+// The buffers of one run stay in L1, beside the kernel's own tiles.
+constexpr int64_t kBufferedBytes = 12 << 10;
+// Matrices whose entries share cache lines with their neighbours' are buffered together, up to this size.
+constexpr int64_t kMostInterleavedBytes = 1 << 20;
+// A run costs some tens of nanoseconds to set up. Shorter axes are walked by a table of offsets.
+constexpr int64_t kShortestRun = 128;
+// A matrix that serves many right-hand sides is factored again only after this many for each of its columns.
+constexpr int64_t kSolvesPerColumn = 64;
+
+// ---- Threads inside one matrix ----
+
+// A thread that joins a factorisation must wake, and fetch its strips from another core's cache.
+constexpr double kLeastNanosecondsInside = 30e3;
+// What a further thread inside a matrix adds, as a share of the first: the rest goes in waiting.
+constexpr double kEfficiencyInside = 0.6;
+// Threads that meet after every column, or make one pass, must each have this much of the matrix.
+constexpr int64_t kLeastBytesPerThread = 256 << 10;
+// A smaller bidiagonal problem is solved before another thread could join it.
+constexpr int64_t kLeastOrderForThreads = 64;
+
+// ---- Estimates, which only size chunks and teams ----
+
+constexpr double kCallNanoseconds = 300;
+// Finding a pivot or a reflector is one chain of latencies.
+constexpr double kNanosecondsPerColumn = 40;
+// On the matrices that come in batches.
+constexpr double kLapackSlowdown = 3;
+
+// ---- Lanes ----
+
+// Up to this side, the bits may not depend on the size of the batch.
+constexpr int64_t kAlwaysLaneSide = 16;
+// A longer side fills the vectors of one matrix at a time, which then needs no transposition.
+constexpr int64_t kLongestLaneSide = 128;
+// Tiles that go through a stage together: enough to hide a root and a division, and few enough not to crowd
+// each other out of a set of the L1 cache.
+constexpr int kSquadTiles = 4;
+// Past this order, the first singular value is a small share of the sweeps, and a good first shift spares
+// little.
+constexpr int64_t kLargestLaguerreOrder = 8;
+
+template <Target kTarget, class Real, int kParts>
+struct Table {
+  static constexpr int kLanes = std::max<int>(kTarget.vector_bytes / sizeof(Real), 1);
+  static constexpr int64_t kElementBytes = kParts * sizeof(Real);
+  // Of one entry of a tile. The one-lane target counts as the narrowest SIMD.
+  static constexpr int64_t kEntryBytes = int64_t{kParts} * std::max(kTarget.vector_bytes, 16);
+  static constexpr int kRegisters = kTarget.registers / kParts;
+
+  // Rough: about half the peak of a core with two multiply-add units.
+  static constexpr double nanoseconds_for(double flops) { return flops * kParts * kParts / (6 * kLanes); }
+
+  // ---- Where one matrix a lane ties with one matrix at a time ----
+
+  // A smaller batch leaves too many lanes and threads idle.
+  static constexpr int64_t kLeastLaneCount = std::max(8, kLanes);
+  // The entries of the largest matrix. Lanes lose once the tiles have outgrown L1 a few times over. They
+  // hold out longer for floats, which one matrix at a time gains less from.
+  static constexpr int64_t in_l1(double times) {
+    return static_cast<int64_t>(times * (sizeof(Real) == 4 ? 1.4 : 1) * kTarget.l1_bytes / kEntryBytes);
+  }
+  static constexpr int64_t kLuLaneEntries = in_l1(2.2);
+  static constexpr int64_t kQrLaneEntries = in_l1(2.8);
+  static constexpr int64_t kSvdLaneEntries = in_l1(1.4);
+  static constexpr int64_t kValuesLaneEntries = in_l1(4);
+  // Two vectors in flight hide the latency of the SVD's sweeps, until their tiles crowd L1.
+  static constexpr int64_t kMostPairedEntries = kTarget.l1_bytes / (2 * kEntryBytes);
+
+  // ---- Inside a tile ----
+
+  // Loops past this order are long enough to cost little, and unrolled code outgrows the instruction cache.
+  static constexpr int kLargestUnrolledQr = 8 / kParts;
+  // Columns that share each load of a reflector: a weight and a sum each, and four chains hide the latency.
+  static constexpr int kReflectedTogether = 4 / kParts;
+  // Columns that share each load of a multiplier. Each holds three registers.
+  static constexpr int kEliminatedTogether = std::clamp((kRegisters - 3) / 3, 1, 4);
+
+  // ---- One matrix at a time ----
+
+  // Columns that are factored together. A row of them fills whole vectors.
+  static constexpr int64_t kPanel = std::max(8, kLanes);
+  // A product's tile: three quarters of the registers hold sums, and the rest a row of B and an entry of A.
+  static constexpr int kTileVectors = kParts == 1 ? 3 : kTarget.registers / 16;
+  static constexpr int tile_rows(int vectors) { return std::min(kRegisters * 3 / 4 / vectors, 8); }
+  // The terms of a product that are summed in registers. So many rows of a tile of B fill half of L1.
+  static constexpr int64_t kProductDepth = kTarget.l1_bytes / 2 / (kTileVectors * kEntryBytes) / 8 * 8;
+  // Rows of A that meet each tile of B while it is in L1.
+  static constexpr int64_t kProductRows = 24;
+
+  // Narrow strips stay in L1 and keep the triangular overheads small. Each doubling halves the traffic of the
+  // finished strips, which matters as those outgrow L2, and then the shared cache.
+  static constexpr int64_t kNarrowStrip = (kParts == 1 ? 3 : 2) * kPanel;
+  static constexpr int64_t strip_width(int64_t columns) {
+    return kNarrowStrip * (columns < 16 * kNarrowStrip ? 1 : columns < 64 * kNarrowStrip ? 2 : 4);
+  }
+  // Up to here, vectors down the columns beat panels and products, whose rows they would leave half empty.
+  static constexpr int64_t kMostThinColumns = 20;
+  // A leaf of a tall matrix and its Q stay in L2 beside the data that streams past.
+  static constexpr int64_t kLeafBytes = kTarget.l2_bytes / 6;
+  // Each level of the tree must shrink the matrix by this much, and have this many leaves to repay itself.
+  static constexpr int64_t kLeastLeafAspect = 8;
+  static constexpr int64_t kLeastLeaves = 4;
+  // Leaves that take more room than this are factored again when they are needed: that is as quick as
+  // clearing fresh pages for them.
+  static constexpr int64_t kMostKeptLeafBytes = 16 << 20;
+  // From this ratio of rows to columns, a QR first spares the bidiagonalisation more than it costs.
+  static constexpr double kLeastAspectForQr = 1.7;
+};
+
+}  // namespace sheaf::tuning

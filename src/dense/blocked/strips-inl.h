@@ -1,0 +1,89 @@
+// A matrix cut into strips of columns, and the order in which a factorisation visits them.
+//
+// The factorisations look left: a strip is loaded, receives the transformations of all the strips before it
+// while it sits in the cache, and is then factored itself. Threads take strips in turn and wait only for the
+// one that they need next, which is a look-ahead of unlimited depth. The arithmetic is the same on any number
+// of threads.
+#if defined(SHEAF_DENSE_BLOCKED_STRIPS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef SHEAF_DENSE_BLOCKED_STRIPS_INL_H
+#undef SHEAF_DENSE_BLOCKED_STRIPS_INL_H
+#else
+#define SHEAF_DENSE_BLOCKED_STRIPS_INL_H
+#endif
+
+#include <algorithm>
+#include <atomic>
+
+#include "dense/storage-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace sheaf::dense::HWY_NAMESPACE {
+
+// Each strip waits for the one before it, so a thread is worth having only for every few of them.
+template <class T>
+constexpr int64_t threads_for_strips(int64_t columns) {
+  return ceil_div(columns, 2 * Tuned<T>::strip_width(columns));
+}
+
+// Each strip is a padded matrix of its own, so it is contiguous.
+template <class T>
+class Strips {
+ public:
+  static int64_t entries(int64_t rows, int64_t columns, int64_t width) {
+    return rows * ceil_div(columns, width) * padded_stride<T>(std::min(columns, width));
+  }
+
+  Strips(T* storage, int64_t rows, int64_t columns, int64_t width)
+      : columns_(columns),
+        count_(ceil_div(columns, width)),
+        rows_(rows),
+        storage_(padded_at(storage, rows * count_, std::min(columns, width))) {}
+
+  int64_t count() const { return count_; }
+  int64_t width() const { return storage_.columns; }
+  int64_t first_column(int64_t strip) const { return strip * width(); }
+
+  Matrix<T> operator[](int64_t strip) const {
+    return storage_.block(strip * rows_, 0, rows_, std::min(width(), columns_ - first_column(strip)));
+  }
+  // The columns of `a` that a strip stands for.
+  template <class Entry>
+  Matrix<Entry> share_of(const Matrix<Entry>& a, int64_t strip) const {
+    return a.column_range(first_column(strip), std::min(first_column(strip + 1), columns_));
+  }
+
+ private:
+  int64_t columns_, count_, rows_;
+  Matrix<T> storage_;
+};
+
+// Where a recursive factorisation halves the columns [first, end): at a whole panel.
+template <class T>
+constexpr int64_t middle_panel(int64_t first, int64_t end) {
+  return first + round_up((end - first) / 2, kPanel<T>);
+}
+
+// For each strip j: `load(j)`, `update(j, i)` for i < j in order and each after `factor(i)`, then
+// `factor(j)`. Subnormals are flushed after the load.
+template <class Load, class UpdateBy, class Factor>
+void sweep_strips(int threads, int64_t count, const Load& load, const UpdateBy& update,
+                  const Factor& factor) {
+  std::atomic<int64_t> factored{0};
+  for_each_range(threads, count, 1, [&](int64_t strip, int64_t /*end*/) HWY_ATTR {
+    load(strip);
+    const FlushSubnormals flush;
+    for (int64_t earlier = 0; earlier < strip; ++earlier) {
+      const auto is_ready = [&] { return factored.load(std::memory_order_acquire) > earlier; };
+      if (!is_ready()) wait_until(is_ready);
+      checkpoint();
+      update(strip, earlier);
+    }
+    factor(strip);
+    factored.store(strip + 1, std::memory_order_release);
+  });
+}
+
+}  // namespace sheaf::dense::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,190 @@
+// Moves between matrices in memory and tiles, which hold one matrix a lane: lane l is matrix l of the stack.
+//
+// Dense matrices are transposed a block of 128 bits at a time. A matrix's last block overlaps the one before
+// it, so nothing outside the matrix is touched. A stack whose step is 1 is a tile already.
+#if defined(SHEAF_DENSE_LANES_COPY_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef SHEAF_DENSE_LANES_COPY_INL_H
+#undef SHEAF_DENSE_LANES_COPY_INL_H
+#else
+#define SHEAF_DENSE_LANES_COPY_INL_H
+#endif
+
+#include <algorithm>
+
+#include "core/stack.h"
+#include "dense/entrywise-inl.h"
+#include "simd/prefetch.h"
+#include "simd/transpose-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace sheaf::dense::HWY_NAMESPACE {
+
+// Steps through a tile's entries in column-major order.
+template <class V>
+class TileCursor {
+ public:
+  HWY_INLINE TileCursor(Matrix<V> tile, int64_t entry)
+      : tile_(tile), row_(entry % tile.rows), at_(&tile(row_, entry / tile.rows)) {}
+
+  HWY_INLINE V& next() {
+    V& entry = *at_;
+    at_ += tile_.row_stride;
+    if (++row_ == tile_.rows) {
+      row_ = 0;
+      at_ += tile_.column_stride - tile_.rows * tile_.row_stride;
+    }
+    return entry;
+  }
+
+ private:
+  Matrix<V> tile_;
+  int64_t row_;
+  V* at_;
+};
+
+// The floats or doubles of an element, which are const if it is. The functions below load when they are
+// const, and store when they are not.
+template <class T>
+HWY_INLINE auto* parts_at(T* element) {
+  using Scalar = ScalarOf<std::remove_const_t<T>>;
+  return reinterpret_cast<std::conditional_t<std::is_const_v<T>, const Scalar, Scalar>*>(element);
+}
+
+template <class T, IsPack V>
+HWY_INLINE void move_block(T* first, int64_t step, TileCursor<V>& cursor) {
+  constexpr int kSide = kBlockLanes<ScalarOf<V>>;
+  const typename RealOf<V>::Tag tag;
+  const int64_t stride = step * kParts<V>;
+  V* entries[kSide];
+  SHEAF_UNROLLED_FOR(int k = 0; k < kSide; ++k)
+  entries[k] = k % kParts<V> == 0 ? &cursor.next() : entries[k - 1];
+  SHEAF_UNROLLED_FOR(int w = 0; w < Traits<V>::kVectors; ++w) {
+    auto* parts = parts_at(first) + w * HWY_LANES(ScalarOf<V>) * stride;
+    hn::Vec<decltype(tag)> rows[kSide];
+    if constexpr (std::is_const_v<T>) {
+      SHEAF_UNROLLED_FOR(int k = 0; k < kSide; ++k)
+      rows[k] = load_blocks(tag, parts + k * stride, kSide * stride);
+      transpose_blocks(tag, rows);
+      SHEAF_UNROLLED_FOR(int k = 0; k < kSide; ++k) part_of(*entries[k], k % kParts<V>).vectors[w] = rows[k];
+    } else {
+      SHEAF_UNROLLED_FOR(int k = 0; k < kSide; ++k) rows[k] = part_of(*entries[k], k % kParts<V>).vectors[w];
+      transpose_blocks(tag, rows);
+      SHEAF_UNROLLED_FOR(int k = 0; k < kSide; ++k)
+      store_blocks(tag, rows[k], parts + k * stride, kSide * stride);
+    }
+  }
+}
+
+// One entry, lane by lane.
+template <class T, IsPack V>
+HWY_INLINE void move_entry(T* first, int64_t step, V& entry) {
+  SHEAF_UNROLLED_FOR(int part = 0; part < kParts<V>; ++part) {
+    ScalarOf<V> lanes[kLanes<V>];
+    if constexpr (std::is_const_v<T>) {
+      for (int lane = 0; lane < kLanes<V>; ++lane) lanes[lane] = parts_at(first + lane * step)[part];
+      part_of(entry, part) = load<RealOf<V>>(lanes);
+    } else {
+      store(part_of(entry, part), lanes);
+      for (int lane = 0; lane < kLanes<V>; ++lane) parts_at(first + lane * step)[part] = lanes[lane];
+    }
+  }
+}
+
+// One entry whose lanes are neighbours in memory.
+template <class T, IsPack V>
+HWY_INLINE void move_neighbours(T* first, V& entry) {
+  const typename RealOf<V>::Tag tag;
+  SHEAF_UNROLLED_FOR(int w = 0; w < Traits<V>::kVectors; ++w) {
+    auto* parts = parts_at(first + w * HWY_LANES(ScalarOf<V>));
+    if constexpr (IsComplex<V> && std::is_const_v<T>) {
+      hn::LoadInterleaved2(tag, parts, entry.re.vectors[w], entry.im.vectors[w]);
+    } else if constexpr (IsComplex<V>) {
+      hn::StoreInterleaved2(entry.re.vectors[w], entry.im.vectors[w], tag, parts);
+    } else if constexpr (std::is_const_v<T>) {
+      entry.vectors[w] = hn::LoadU(tag, parts);
+    } else {
+      hn::StoreU(entry.vectors[w], tag, parts);
+    }
+  }
+}
+
+template <class T, IsPack V>
+SHEAF_INLINE_IF_FIXED void move_column_major(T* first, int64_t step, const Matrix<V> tile) {
+  constexpr int kEntries = kBlockLanes<ScalarOf<V>> / kParts<V>;
+  const int64_t entries = tile.rows * tile.columns;
+  TileCursor<V> cursor(tile, 0);
+  if constexpr (kEntries > 0) {
+    if (entries >= kEntries) {
+      const int64_t blocks = entries / kEntries;
+      SHEAF_FOR (int64_t block = 0; block < blocks; ++block)
+        move_block(first + block * kEntries, step, cursor);
+      if (entries % kEntries == 0) return;
+      TileCursor<V> last(tile, entries - kEntries);
+      return move_block(first + entries - kEntries, step, last);
+    }
+  }
+  SHEAF_FOR (int64_t entry = 0; entry < entries; ++entry) move_entry(first + entry, step, cursor.next());
+}
+
+template <class T, IsPack V>
+SHEAF_INLINE_IF_FIXED void move_planes(const Matrix<T> first, const Matrix<V>& tile) {
+  for_each_entry(tile, [&](V& entry, int64_t i, int64_t j)
+                           SHEAF_INLINE_LAMBDA { move_neighbours(&first(i, j), entry); });
+}
+
+template <class T, IsPack V>
+HWY_INLINE void move_tile(const Stack<T>& stack, const Matrix<V>& tile) {
+  if (stack.step == 1) {
+    move_planes<T>(stack, tile);
+  } else if (stack.row_stride == 1 && stack.column_stride == tile.rows) {
+    move_column_major(stack.data, stack.step, tile);
+  } else {
+    move_column_major(stack.data, stack.step, tile.transposed());
+  }
+}
+
+// The tile has the matrices' shape and any strides.
+template <IsPack V>
+HWY_INLINE void copy(const Stack<const ElementOf<V>>& from, const Matrix<V>& to) {
+  move_tile(from, to);
+}
+
+template <IsPack V>
+HWY_INLINE void copy(const Matrix<V>& from, const Stack<ElementOf<V>>& to) {
+  move_tile(to, from);
+}
+
+template <IsPack V>
+HWY_INLINE void copy(const Matrix<V> from, const Matrix<V>& to) {
+  for_each_entry(to, [&](V& x, int64_t i, int64_t j) SHEAF_INLINE_LAMBDA { x = from(i, j); });
+}
+
+// to = from diag(factors)
+template <IsPack V>
+HWY_INLINE void copy(const Matrix<V> from, const Matrix<V>& to, const FactorsOf<V> factors) {
+  for_each_entry(to, [&](V& x, int64_t i, int64_t j) SHEAF_INLINE_LAMBDA { x = from(i, j) * factors[j]; });
+}
+
+// The `larger` of the magnitudes in each column.
+template <IsPack V>
+HWY_INLINE void column_maxima(const Matrix<V>& a, RealOf<V>* maxima, int /*threads*/ = 1) {
+  SHEAF_FOR (int64_t j = 0; j < a.columns; ++j) {
+    RealOf<V> largest = magnitude(a(0, j));
+    SHEAF_FOR (int64_t i = 1; i < a.rows; ++i) largest = larger(largest, magnitude(a(i, j)));
+    maxima[j] = largest;
+  }
+}
+
+// Asks for `count` entries' worth of the memory of the tile at `index`, from entry `first` on, so that a tile
+// can arrive a share at each stage of a kernel.
+template <IsPack V, class T>
+HWY_INLINE void prefetch_share(const Stack<T>& stack, int64_t index, int64_t first, int64_t count) {
+  if (stack.step == 1) return;  // a stream for each entry, which the CPU follows by itself
+  constexpr auto kBytes = static_cast<int64_t>(sizeof(V));
+  prefetch(stack.data, index * stack.step * int64_t{sizeof(T)} + first * kBytes, count * kBytes);
+}
+
+}  // namespace sheaf::dense::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,76 @@
+// Orders of rows, for both families.
+#if defined(SHEAF_DENSE_PERMUTATION_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef SHEAF_DENSE_PERMUTATION_INL_H
+#undef SHEAF_DENSE_PERMUTATION_INL_H
+#else
+#define SHEAF_DENSE_PERMUTATION_INL_H
+#endif
+
+#include "core/sorting_network.h"
+#include "dense/dense-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace sheaf::dense::HWY_NAMESPACE {
+
+template <class Index>
+HWY_INLINE Index index_of(int64_t i) {
+  if constexpr (IsPack<Index>) {
+    return number<Index>(i);
+  } else {
+    return i;
+  }
+}
+
+// `select` for an IndexOf.
+template <class Mask, class Index>
+HWY_INLINE Index select_index(const Mask& mask, const Index& yes, const Index& no) {
+  if constexpr (IsPack<Index>) {
+    return select(mask, yes, no);
+  } else {
+    return mask ? yes : no;
+  }
+}
+
+template <class Index>
+HWY_INLINE void set_in_order(Index* order, int64_t count) {
+  for (int64_t i = 0; i < count; ++i) order[i] = index_of<Index>(i);
+}
+
+// Sorts the keys into descending order. Key i then comes from place order[i].
+template <IsReal V>
+void sort_descending(V* keys, IndexOf<V>* order, int64_t count) {
+  set_in_order(order, count);
+  for_each_comparator(count, [&](int64_t j, int64_t k) HWY_ATTR {
+    const MaskOf<V> rises = keys[j] < keys[k];
+    swap_if(rises, keys[j], keys[k]);
+    const IndexOf<V> first = order[j];
+    order[j] = select_index(rises, order[k], first);
+    order[k] = select_index(rises, first, order[k]);
+  });
+}
+
+// Row i of `ordered` is row order[i] of `plain`. Each direction sets one from the other.
+enum class Permute { kIntoOrder, kOutOfOrder };
+
+template <Number V>
+HWY_NOINLINE void permute_rows(Permute direction, const IndexOf<V>* order, const Matrix<V>& plain,
+                               const Matrix<V>& ordered) {
+  for (int64_t i = 0; i < ordered.rows; ++i) {
+    const auto move_if = [&](const MaskOf<V>& mask, int64_t k) SHEAF_INLINE_LAMBDA {
+      const bool into_order = direction == Permute::kIntoOrder;
+      const Matrix<V> from = into_order ? plain.rows_from(k) : ordered.rows_from(i);
+      const Matrix<V> to = into_order ? ordered.rows_from(i) : plain.rows_from(k);
+      for (int64_t j = 0; j < to.columns; ++j) to(0, j) = select(mask, from(0, j), to(0, j));
+    };
+    if constexpr (IsPack<V>) {
+      for (int64_t k = 0; k < plain.rows; ++k) move_if(order[i] == index_of<IndexOf<V>>(k), k);
+    } else {
+      move_if(true, order[i]);
+    }
+  }
+}
+
+}  // namespace sheaf::dense::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,79 @@
+// Weighted least squares is plain least squares on rows times the roots of their weights. A row that is left
+// out becomes zeros, whatever it held.
+#if defined(SHEAF_LSTSQ_WEIGHTS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef SHEAF_LSTSQ_WEIGHTS_INL_H
+#undef SHEAF_LSTSQ_WEIGHTS_INL_H
+#else
+#define SHEAF_LSTSQ_WEIGHTS_INL_H
+#endif
+
+#include <algorithm>
+#include <cmath>
+
+#include "dense/dense-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace sheaf::lstsq::HWY_NAMESPACE {
+using namespace dense::HWY_NAMESPACE;
+
+template <Number V>
+class RowWeights {
+  using Real = RealOf<V>;
+  using Scalar = ScalarOf<V>;
+
+ public:
+  RowWeights(Scratch& scratch, int64_t rows)
+      : rows_(rows), roots_(scratch, rows), by_matrix_(scratch, kLanes<V> * (rows + 1)) {}
+
+  // `weights` may be absent. Each matrix's roots are scaled to below 1, in double, which holds any weight.
+  HWY_NOINLINE void load(const Stack<const double>& weights) {
+    exponent_ = Real(0);
+    if (!weights) return fill(roots(), Real(1));
+    for (int lane = 0; lane < kLanes<V>; ++lane) {
+      const Matrix<const double> own = weights.from(lane);
+      const Scale<double> scale(2 * std::sqrt(largest_in_column(own)));
+      Scalar* roots = &by_matrix_[lane * rows_];
+      for (int64_t i = 0; i < rows_; ++i) roots[i] = static_cast<Scalar>(std::sqrt(own(i, 0)) * scale.down);
+      by_matrix_[kLanes<V> * rows_ + lane] = static_cast<Scalar>(exponent_of(scale.up));
+    }
+    copy(Stack<const Scalar>{{by_matrix_.data(), rows_, 1, 1, rows_}, rows_}, roots());
+    for (int lane = 0; lane < kLanes<V>; ++lane)
+      lane_of(exponent_, lane) = by_matrix_[kLanes<V> * rows_ + lane];
+  }
+
+  template <class Entry>
+  HWY_NOINLINE void skip_rows_with_nan(const Matrix<Entry>& x) {
+    Real* HWY_RESTRICT roots = roots_.data();
+    for_each_entry(x, [=](const V& entry, int64_t i, int64_t /*j*/) SHEAF_INLINE_LAMBDA {
+      roots[i] = keep_if(entry == entry, roots[i]);  // NOLINT(misc-redundant-expression): false for a NaN
+    });
+  }
+
+  HWY_NOINLINE void weigh(const Matrix<V>& x) const {
+    const Real* HWY_RESTRICT roots = roots_.data();
+    for_each_entry(x, [=](V& entry, int64_t i, int64_t /*j*/)
+                          SHEAF_INLINE_LAMBDA { entry = keep_if(roots[i] > Real(0), entry * roots[i]); });
+  }
+
+  // The true roots are larger by this power of two.
+  const Real& exponent() const { return exponent_; }
+
+ private:
+  Matrix<Real> roots() const { return column_major(roots_.data(), rows_, 1); }
+
+  static double largest_in_column(const Matrix<const double>& column) {
+    double largest = 0;
+    for (int64_t i = 0; i < column.rows; ++i) largest = larger(largest, std::abs(column(i, 0)));
+    return largest;
+  }
+
+  int64_t rows_;
+  Vector<Real> roots_;
+  Vector<Scalar> by_matrix_;  // each lane's roots in turn, then their exponents
+  Real exponent_{0};
+};
+
+}  // namespace sheaf::lstsq::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

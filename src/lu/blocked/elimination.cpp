@@ -1,0 +1,205 @@
+#include <algorithm>
+
+#include "lapack/routines.h"
+#include "simd/dispatch.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "lu/blocked/elimination.cpp"
+#include <hwy/foreach_target.h>
+
+#include "lu/blocked/elimination-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace sheaf::lu::HWY_NAMESPACE {
+namespace {
+
+// A matrix that fits L1 is one strip, and so are LAPACK's factors.
+template <class T>
+Strips<T> take_strips(Engine& engine, int64_t n) {
+  const bool is_uncut = engine.uses_lapack() || n <= kTarget.l1_bytes / int64_t{sizeof(T)} / n;
+  const int64_t width = is_uncut ? n : Tuned<T>::strip_width(n);
+  return {engine.scratch.take<T>(Strips<T>::entries(n, n, width)), n, n, width};
+}
+
+template <class T>
+HWY_INLINE void exchange(T* one, T* other, int64_t columns) {
+  using V = Pack<ScalarOf<T>>;
+  for (int64_t j = 0; j < columns * kParts<T>; j += kLanes<V>) {
+    const V first = load<V>(parts_at(one) + j);
+    store(load<V>(parts_at(other) + j), parts_at(one) + j);
+    store(first, parts_at(other) + j);
+  }
+}
+
+// Every lane searches the same column.
+template <class T>
+HWY_INLINE int64_t found_row(PivotSearch<RealOf<PackOf<T>>>& search) {
+  return static_cast<int64_t>(hn::GetLane(search.row.vectors[0]));
+}
+
+// Subtracts multiples of the pivot row u from the rows below row j, after column j. Returns the pivot row of
+// column j + 1.
+template <class T>
+HWY_INLINE int64_t eliminate_column(const Matrix<T>& panel, int64_t j, PanelRow<T> u, T u_next, T inverse) {
+  using V = PackOf<T>;
+  using Row = PanelRow<T>;
+  u = u * ones_after<T>(j);
+  PivotSearch<RealOf<V>> search(j + 1);
+  for (int64_t i = j + 1; i < panel.rows; ++i) {
+    T* entries = panel.data + i * panel.row_stride;
+    search.offer(abs1(neg_mul_add(V(entries[j]) * V(inverse), V(u_next), V(entries[j + 1]))));
+    store(neg_mul_add(Row(entries[j]) * Row(inverse), u, load<Row>(entries)), entries);
+  }
+  return found_row<T>(search);
+}
+
+// Factors the at most kPanel columns of `a` from `first` on. Each step is one pass over the rows, which also
+// finds the next pivot. Step j exchanges the whole of rows j and rows[j].
+template <class T>
+void eliminate_panel(const Matrix<T> a, int64_t first, int64_t* rows) {
+  using Row = PanelRow<T>;
+  const Matrix<T> panel = a.column_range(first, first + kPanel<T>);
+  PivotSearch<RealOf<PackOf<T>>> search(0);
+  for (int64_t i = 0; i < a.rows; ++i) search.offer(abs1(PackOf<T>(panel(i, 0))));
+  int64_t pivot = found_row<T>(search);
+  T inverses[kPanel<T>] = {};
+  for (int64_t j = 0; j < panel.columns; ++j) {
+    const T* pivot_row = &panel(pivot, 0);
+    const Row u = load<Row>(pivot_row);
+    const T u_next = pivot_row[std::min(j + 1, kPanel<T> - 1)];
+    inverses[j] = pivot_inverse(pivot_row[j]);
+    rows[j] = pivot;
+    exchange(&a(j, 0), &a(pivot, 0), a.columns);
+    if (j + 1 < panel.columns) pivot = eliminate_column(panel, j, u, u_next, inverses[j]);
+  }
+
+  // The entries below the diagonal become the multipliers.
+  const Row factors = load<Row>(inverses);
+  for (int64_t i = 1; i < a.rows; ++i) {
+    const Row row = load<Row>(&panel(i, 0));
+    const Row multipliers = row * factors;
+    store(i >= kPanel<T> ? multipliers : select(ones_after<T>(i - 1) == RealOf<Row>(0), multipliers, row),
+          &panel(i, 0));
+  }
+}
+
+// Scales down the columns that have grown from row `first` on.
+template <class T>
+void undo_growth(const Matrix<T>& c, int64_t first, RealOf<T>* growth) {
+  Scratch scratch;
+  ColumnScales<T> scales(scratch, c.columns);
+  scales.measure(c.rows_from(first));
+  for (int64_t j = 0; j < c.columns; ++j) scales.maxima[j] = max(scales.maxima[j], kHeight<T>);
+  scales.choose(c.columns, kHeight<T>);
+  scale_columns(c, scales.down.data());
+  for (int64_t j = 0; j < c.columns; ++j) growth[j] += exponent_of(scales.down[j]);
+}
+
+}  // namespace
+
+template <IsPlain T>
+BlockedElimination<T>::BlockedElimination(Engine& engine, int64_t order)
+    : threads_(engine.threads),
+      uses_lapack_(engine.uses_lapack()),
+      strips_(take_strips<T>(engine, order)),
+      rows_(engine.scratch.take<int64_t>(order)),
+      diagonal_(engine.scratch.take<T>(2 * order)),
+      inverses_(diagonal_ + order) {}
+
+template <IsPlain T>
+void BlockedElimination<T>::exchange_rows(int64_t strip, const Matrix<T>& rows) const {
+  const Matrix<T> c = rows;  // a copy, which the stores cannot alias
+  const int64_t top = strips_.first_column(strip);
+  const int64_t end = top + strips_[strip].columns;
+  for (int64_t k = top; k < end; ++k) exchange(&c(k, 0), &c(rows_[k], 0), c.columns);
+}
+
+// Applies the steps of a strip's columns [first, end) to whole columns `c`, whose rows are exchanged already.
+template <IsPlain T>
+void BlockedElimination<T>::carry_over(int64_t strip, int64_t first, int64_t end, const Matrix<T>& c,
+                                       Real* growth) const {
+  const int64_t steps = growth != nullptr ? kSafeSteps / 2 : end - first;
+  for (; first < end; first += steps) {
+    const int64_t top = strips_.first_column(strip) + first;
+    const Matrix<T> lower = strips_[strip].column_range(first, std::min(first + steps, end)).rows_from(top);
+    const Matrix<T> upper = c.row_range(top, top + lower.columns);
+    solve_lower<T>(lower, {}, upper);
+    if (lower.rows == lower.columns) return;
+    update_by_product(Update::kSubtract, lower.rows_from(lower.columns), {}, upper,
+                      c.rows_from(top + lower.columns));
+    if (growth != nullptr) undo_growth(c, top + lower.columns, growth);
+  }
+}
+
+template <IsPlain T>
+void BlockedElimination<T>::factor_columns(int64_t strip, int64_t first, int64_t end, Real* growth) {
+  const int64_t left = strips_.first_column(strip);
+  if (end - first <= kPanel<T>) {
+    const int64_t top = left + first;
+    eliminate_panel(strips_[strip].rows_from(top), first, rows_ + top);
+    for (int64_t k = top; k < left + end; ++k) rows_[k] += top;
+    return;
+  }
+  const int64_t middle = middle_panel<T>(first, end);
+  factor_columns(strip, first, middle, growth);
+  carry_over(strip, first, middle, strips_[strip].column_range(middle, end),
+             growth != nullptr ? growth + left + middle : nullptr);
+  factor_columns(strip, middle, end, growth);
+}
+
+template <IsPlain T>
+void BlockedElimination<T>::factor_by_lapack(const Input<T>& a, FactorsOf<T> down) {
+  Scratch scratch;
+  const Matrix<T> lu = column_major(scratch.take<T>(a.rows * a.rows), a.rows, a.rows);
+  copy(a, lu, down);
+  lapack::Routines<T, Real>::getrf2(a.rows, lu.data, rows_);
+  copy_to_padded<T>(lu, strips_[0]);
+}
+
+template <IsPlain T>
+void BlockedElimination<T>::factor(const Input<T>& a, ColumnScales<T>& scales, Real* growth) {
+  scales.measure(a, threads_);
+  scales.choose(a.columns, kHeight<T>);
+  if (uses_lapack_ && growth == nullptr) {
+    factor_by_lapack(a, scales.down.data());
+  } else {
+    sweep_strips(
+        threads_, strips_.count(),
+        [&](int64_t strip) HWY_ATTR {
+          copy_to_padded(strips_.share_of(a, strip), strips_[strip],
+                         &scales.down[strips_.first_column(strip)]);
+        },
+        [&](int64_t strip, int64_t earlier) HWY_ATTR {
+          exchange_rows(earlier, strips_[strip]);
+          carry_over(earlier, 0, strips_.width(), strips_[strip],
+                     growth != nullptr ? growth + strips_.first_column(strip) : nullptr);
+        },
+        [&](int64_t strip) HWY_ATTR { factor_columns(strip, 0, strips_[strip].columns, growth); });
+  }
+  inspect([&](const Matrix<T>& columns, int64_t first) HWY_ATTR {
+    for (int64_t j = 0; j < columns.columns; ++j) diagonal_[first + j] = columns(first + j, j);
+  });
+  for (int64_t k = 0; k < a.rows; ++k) inverses_[k] = pivot_inverse(diagonal_[k]);
+}
+
+template <IsPlain T>
+void BlockedElimination<T>::solve(const Matrix<T>& b) const {
+  for (int64_t strip = 0; strip < strips_.count(); ++strip) {
+    checkpoint();
+    exchange_rows(strip, b);
+    carry_over(strip, 0, strips_[strip].columns, b, nullptr);
+  }
+  for (int64_t strip = strips_.count() - 1; strip >= 0; --strip) {
+    const Matrix<T> upper = strips_[strip];
+    const int64_t top = strips_.first_column(strip);
+    const Matrix<T> x = b.row_range(top, top + upper.columns);
+    checkpoint();
+    solve_upper(upper.row_range(top, top + x.rows), column_major(inverses_ + top, x.rows, 1), x);
+    if (top > 0) update_by_product(Update::kSubtract, upper.row_range(0, top), {}, x, b.row_range(0, top));
+  }
+}
+
+SHEAF_INSTANTIATE_CLASS(BlockedElimination);
+
+}  // namespace sheaf::lu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,14 @@
+// Polar factors of each matrix in a tensor, as sheaf.h specifies.
+#pragma once
+
+#include <cstdint>
+
+#include "core/context.h"
+#include "core/tensor/output.h"
+#include "core/tensor/tensor.h"
+
+namespace sheaf::polar {
+
+void polar(const Context& context, const Tensor& a, uint32_t flags, Output& u, Output& p);
+
+}  // namespace sheaf::polar

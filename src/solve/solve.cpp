@@ -1,0 +1,40 @@
+#include "solve/solve.h"
+
+#include "batch/fill.h"
+#include "lapack/routines.h"
+#include "solve/job.h"
+
+namespace sheaf::solve {
+namespace {
+
+batch::Matrices squares_of(const Tensor& tensor, uint32_t flags) {
+  check_flags(flags, 0);
+  batch::Matrices a(tensor);
+  a.require_square();
+  if (!a.empty()) lapack::check_size(a.rows(), a.columns());
+  return a;
+}
+
+}  // namespace
+
+void solve(const Context& context, const Tensor& tensor, const Tensor& b, uint32_t flags, Output& x) {
+  batch::Matrices a = squares_of(tensor, flags);
+  a.add_right_sides(b);
+  const Problem problem = {a.problem(), b.shape().back(), false};
+  prepare_outputs({{"a", &tensor}, {"b", &b}},
+                  {{"x", x, a.dtype(), a.result_shape({a.rows(), problem.right_sides})}});
+  if (x.tensor()->size() == 0) return fill(context, a, {x.tensor()}, {});
+  a.run(context, {x.tensor()}, plan(context, problem), problem);
+}
+
+void inverse(const Context& context, const Tensor& tensor, uint32_t flags, Output& inverse, Output& det) {
+  const batch::Matrices a = squares_of(tensor, flags);
+  prepare_outputs({{"a", &tensor}}, {{"inverse", inverse, a.dtype(), a.result_shape({a.rows(), a.rows()})},
+                                     {"det", det, a.dtype(), a.result_shape({})}});
+  const batch::Outputs outputs = {inverse.tensor(), det.tensor()};
+  if (a.empty()) return fill(context, a, outputs, {batch::Fill::kIdentity, batch::Fill::kIdentity});
+  const Problem problem = {a.problem(), inverse.wanted() ? a.rows() : 0, true};
+  a.run(context, outputs, plan(context, problem), problem);
+}
+
+}  // namespace sheaf::solve
