@@ -41,12 +41,14 @@ class LongSlices {
 
   bool suits_sieve() const {
     return job_.q_count() <= kMostSievedQ &&
-           job_.slices.length() / job_.q_count() >= kLeastSievedBytes / kKeyBytes;
+           job_.slices.length() >=
+               least_sieved_bytes(kernels_for<Key>(), job_.q_count(), job_.slices.side_by_side()) / kKeyBytes;
   }
 
   bool suits_bins() const {
     return WideKey<Key> && job_.q_count() >= least_binned_q(job_.slices.side_by_side()) &&
-           job_.q_count() <= kMostSievedQ && job_.slices.length() >= kShortestBinned &&
+           job_.q_count() <= kMostSievedQ &&
+           job_.slices.length() >= shortest_binned(kernels_for<Key>(), job_.slices.side_by_side()) &&
            job_.slices.length() <= kLongestBinned;
   }
 
@@ -73,13 +75,12 @@ class LongSlices {
 
 template <class Key>
 void find_in_bundles(const Context& context, const Job& job) {
-  const int threads = thread_limit(context);
-  const LongSlices<Key> slices(job, threads);
-  const bool share = threads_share_bundles(job.slices, slices.size(), threads);
+  const LongSlices<Key> slices(job, thread_limit(context));
+  const int threads = threads_per_bundle(job.slices, slices.size(), thread_limit(context));
   const double nanoseconds = static_cast<double>(job.slices.length()) * sizeof(Key) / 8;
-  for_each_chunk(context, {job.slices.count(), nanoseconds, slices.size(), share ? threads : 1},
+  for_each_chunk(context, {job.slices.count(), nanoseconds, slices.size(), threads},
                  [&](int64_t begin, int64_t end) {
-                   slices.find({begin, end - begin}, share ? threads : 1);
+                   slices.find({begin, end - begin}, threads);
                  });
 }
 
@@ -87,7 +88,7 @@ void find_in_bundles(const Context& context, const Job& job) {
 
 void find_quantiles(const Context& context, const Job& job) {
   visit_key(job.slices.dtype, [&]<class Key>(std::type_identity<Key>) {
-    const int64_t longest = longest_for_network(kernels_for<Key>().lanes, job.slices.count(), job.q_count());
+    const int64_t longest = longest_for_network(kernels_for<Key>(), job.slices.count(), job.q_count());
     job.slices.length() <= longest ? find_by_network<Key>(context, job) : find_in_bundles<Key>(context, job);
   });
 }

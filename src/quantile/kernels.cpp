@@ -23,19 +23,19 @@ constexpr decltype(Kernels<Key>::count_bins) bin_counter() {
 }
 
 template <class... Key>
-constexpr std::tuple kTables = {Kernels<Key>{.lanes = kLanes<Key>,
-                                             .codec = codec<Key>,
-                                             .round_doubles = round_doubles,
-                                             .interpolate = interpolate,
-                                             .replace_nans = replace_nans<Key>,
-                                             .transpose = transpose<Key>,
-                                             .pick_by_network = pick_by_network<Key>,
-                                             .pick_ragged = pick_ragged<Key>,
-                                             .select = select<Key>,
-                                             .partition = partition<Key>,
-                                             .filter = filter<Key>,
-                                             .count_bins = bin_counter<Key>(),
-                                             .find_bins = find_bins}...};
+constexpr std::tuple kTables = {Kernels<Key>{{kLanes<Key>, kHasCompress},
+                                             codec<Key>,
+                                             round_doubles,
+                                             interpolate,
+                                             replace_nans<Key>,
+                                             transpose<Key>,
+                                             pick_by_network<Key>,
+                                             pick_ragged<Key>,
+                                             select<Key>,
+                                             partition<Key>,
+                                             filter<Key>,
+                                             bin_counter<Key>(),
+                                             find_bins}...};
 
 const auto* tables() { return &kTables<int32_t, int64_t, double>; }
 

@@ -145,8 +145,7 @@ struct SoughtBins {
 };
 
 template <class Key>
-struct Kernels {
-  int64_t lanes;
+struct Kernels : VectorUnit {
   Codec<Key> (*codec)(sheaf_dtype dtype);
   RoundDoubles (*round_doubles)(sheaf_dtype dtype);
   // Overwrites `lower` with the results.

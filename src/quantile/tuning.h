@@ -1,4 +1,4 @@
-// Every threshold that chooses a method or sizes its work. None of them changes a result.
+// Every threshold that chooses a method or sizes its work. Except as noted, none changes a result.
 //
 // Those that are not derived were measured with `./dev bench quantile`: move one, and compare the lengths on
 // both sides of it.
@@ -17,14 +17,21 @@ constexpr int64_t kL1Bytes = 32 << 10;
 constexpr int64_t kL2Bytes = 1 << 20;
 constexpr int64_t kWidestVectorBytes = 64;
 
+// What the thresholds need to know of the SIMD target, for one type of key.
+struct VectorUnit {
+  int64_t lanes;
+  bool has_compress;  // an instruction for it, which doubles the speed of selection
+};
+
 // ---- Reading ----
 
 // What is read before it is worked on, so that it is still in the first-level cache.
 constexpr int64_t kBufferBytes = kL1Bytes / 4;
 // A shorter run of evenly spaced elements fills no vector, and costs more to start than to read.
 constexpr int64_t kShortestRun = kWidestVectorBytes / 4;
-// Such runs are joined by a table of this many offsets. Their cache lines together fit the first-level cache.
-constexpr int64_t kLongestTable = kL1Bytes / 2 / kLineBytes;
+// Such runs are joined by a table of this many offsets. Their cache lines fit the first-level cache, even if
+// strides that are powers of two leave most of its sets unused.
+constexpr int64_t kLongestTable = kL1Bytes / 4 / kLineBytes;
 // The processor fetches ahead along a row by itself, once it has seen this much of it,
 constexpr int64_t kLeadingBytes = 4 * kLineBytes;
 // but not from one short row to the next. This many rows cover the latency of memory.
@@ -45,6 +52,13 @@ constexpr int64_t kKeysPerTask = 1 << 15;
 constexpr int64_t kTasksPerThread = 16;
 // A task of more keys than this, some milliseconds' worth, would delay progress and cancelling.
 constexpr int64_t kMostKeysPerTask = 1 << 21;
+
+// Threads share each slice, or each bundle, where those are too few to keep them equally busy, and long
+// enough.
+constexpr int threads_per_slice(int64_t slices, int64_t keys_each, int threads) {
+  return slices < 4 * int64_t{threads} && slices % threads != 0 && keys_each >= 4 * kKeysPerTask ? threads
+                                                                                                 : 1;
+}
 
 // ---- Bundles of slices that lie side by side ----
 
@@ -70,11 +84,11 @@ constexpr int64_t kLeastPrunedRowsPerQ = 48;
 // A network costs the same for any number of q and is shared by the lanes, whereas selection pays for each q
 // and each slice. Idle lanes count twice, because a network's cost for each key falls only slowly with the
 // length.
-constexpr int64_t longest_for_network(int64_t lanes, int64_t slices, int64_t q_count) {
-  constexpr int64_t kLengthPerLaneAndQ = 64;
+constexpr int64_t longest_for_network(VectorUnit unit, int64_t slices, int64_t q_count) {
   if (q_count > kMostNetworkQ) return -1;
-  const int64_t busy = std::min(lanes, slices);
-  return std::min(kLengthPerLaneAndQ * (q_count + 1) * busy * busy / lanes, kLongestTile);
+  const int64_t length_per_lane = unit.has_compress ? 48 * q_count + 20 : 64 * q_count + 64;
+  const int64_t busy = std::min(unit.lanes, slices);
+  return std::min(length_per_lane * busy * busy / unit.lanes, kLongestTile);
 }
 
 // ---- Selection ----
@@ -87,21 +101,23 @@ constexpr int64_t kMostCountedKeys = 1 << 20;
 // A range of this many keys is cheaper to rank whole than to partition.
 constexpr int64_t leaf_keys(int64_t lanes) { return std::max<int64_t>(16, 4 * lanes); }
 
-// As many weighted keys sort faster than they part.
-constexpr int64_t kWeightedLeafKeys = 8;
-
 // ---- The sieve ----
 
 // The filter costs a comparison for each cut, and a q takes up to four. With more q, partitions are cheaper.
 constexpr int64_t kMostSievedQ = 8;
-// From this many bytes of keys for each q, a sieve saves more than its sample costs.
-constexpr int64_t kLeastSievedBytes = 56 << 10;
 // Each call of the filter sums its counters, so it should get at least this many keys.
 constexpr int64_t kLeastFilteredKeys = 1024;
 // Where a sieve keeps fewer than one key in this many, it pays to test for vectors that hold none.
 constexpr int64_t kFewKept = 32;
 // After this many samples have missed, the slice is copied whole.
 constexpr int kSieveAttempts = 3;
+
+// From this many bytes of keys, a sieve saves more than its sample costs. Where selection is quick, the
+// filter's cuts for several q cost nearly as much, and it is a copy that outgrows the cache that decides.
+constexpr int64_t least_sieved_bytes(VectorUnit unit, int64_t q_count, bool side_by_side) {
+  if (!unit.has_compress) return (56 << 10) * q_count;
+  return (side_by_side ? kL2Bytes / 12 : kL2Bytes / 8) * q_count * q_count;
+}
 
 // Balances the cost of the sample against that of the keys kept: about 3 length / sqrt(size) for each q.
 inline int64_t sample_size(int64_t length, int64_t q_count) {
@@ -122,7 +138,9 @@ constexpr double bracket_deviations(int64_t length, bool strided) {
 
 // A shorter slice does not repay its sample and its histogram. A longer one suits a sieve about as well,
 // which takes less scratch.
-constexpr int64_t kShortestBinned = 2400;
+constexpr int64_t shortest_binned(VectorUnit unit, bool side_by_side) {
+  return unit.has_compress && !side_by_side ? 8000 : 2400;
+}
 constexpr int64_t kLongestBinned = 1 << 20;
 
 // With fewer q, the other methods compare each key less often than bins cost.
@@ -138,6 +156,19 @@ constexpr int64_t kMostSampledInBin = kBinSample / 12;
 constexpr int64_t kLeastKeysPerKept = 4;
 // Sorted keys hit one counter again and again, so a few slices spread theirs over this many histograms.
 constexpr int64_t kLeastHistograms = 4;
+
+// ---- Weights ----
+// These three can move a result, where q is within rounding of a step, because they order the sums.
+
+// As many weighted keys sort faster than they part.
+constexpr int64_t kWeightedLeafKeys = 8;
+// From here on, threads can share a slice, and its weighted keys would outgrow the second-level cache.
+constexpr int64_t kShortestBucketed = 4 * kKeysPerTask;
+
+// Enough for any number of threads, while their tallies, of 4 KiB each, stay small beside the slice.
+constexpr int64_t weighted_stretches(int64_t length) {
+  return std::clamp<int64_t>(length / kKeysPerTask, 1, 4096);
+}
 
 // ---- Rolling windows ----
 
@@ -157,17 +188,16 @@ constexpr int64_t kLongestSortedWindow = kL1Bytes * 5 / 4 / kWidestVectorBytes;
 // Filling the first window costs as many steps as it is long, which a stretch should dwarf.
 constexpr int64_t sorted_stretch(int64_t window) { return std::max<int64_t>(32 * window, 2000); }
 
-// In cycles: a step of a vector of sorted windows takes about one a row, and a result from ranks a constant.
+// A step of a vector of sorted windows costs its rows, and a result from ranks as much as a fixed number of
+// them.
 constexpr bool sorted_windows_pay(int64_t window, double steps_per_result, int64_t q_count) {
-  return steps_per_result * static_cast<double>(window + 16 + 4 * q_count) <=
-         static_cast<double>(36 + 10 * q_count);
+  return steps_per_result * static_cast<double>(window + 8 + 4 * q_count) <=
+         static_cast<double>(20 + 7 * q_count);
 }
 
-// Each stretch also sorts a window's worth of its neighbours. It is as long as the second-level cache allows,
-// at 24 bytes a key, within these multiples of the window.
-constexpr int64_t ranked_stretch(int64_t window) {
-  return std::max<int64_t>(std::clamp(kL2Bytes / 2 / 24 - window, 3 * window, 12 * window), 4096);
-}
+// Each stretch also sorts a window's worth of its neighbours, which a long stretch spreads thin. But it
+// spreads the window's bits too, so that a quantile more often changes its word.
+constexpr int64_t ranked_stretch(int64_t window) { return std::max<int64_t>(3 * window, 3072); }
 
 // A radix sort's counters, one for each value of a digit, should be fewer than its keys and fit the
 // first-level cache.

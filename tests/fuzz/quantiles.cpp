@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "draw.h"
+#include "series.h"
 
 namespace sheaf::fuzz {
 namespace {
@@ -106,9 +107,7 @@ Bounds weighted_bounds(const Slice& slice, double q) {
   return {reaching(q - rounding), reaching(q + rounding)};
 }
 
-}  // namespace
-
-void check_quantile_call(Draw& draw, const sheaf_context* context) {
+void check_reduction(Draw& draw, const sheaf_context* context) {
   const auto any_dtype = [&] { return static_cast<sheaf_dtype>(draw.between(SHEAF_F32, SHEAF_U64)); };
   const sheaf_dtype dtype = any_dtype();
   const bool weighted = draw.one_in(4);
@@ -148,6 +147,16 @@ void check_quantile_call(Draw& draw, const sheaf_context* context) {
     require(static_cast<double>(low) <= results[index] && results[index] <= static_cast<double>(high),
             "a quantile between its neighbours");
   }
+}
+
+}  // namespace
+
+void check_quantile_call(Draw& draw, const sheaf_context* context) {
+  const int64_t operation = draw.between(0, 5);
+  if (operation == 0) return Series(draw, context).check_rolling();
+  if (operation == 1) return Series(draw, context).check_grouped();
+  if (operation == 2) return Series(draw, context).check_shards();
+  check_reduction(draw, context);
 }
 
 }  // namespace sheaf::fuzz

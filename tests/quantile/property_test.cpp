@@ -196,7 +196,7 @@ double by_repeating(const Doubles& slice, const uint8_t* weights, double q) {
 TEST_CASE("whole weights act as repeats, also when they are broadcast") {
   std::mt19937_64 engine(5);
   for (sheaf_dtype dtype = SHEAF_F32; dtype <= SHEAF_U64; ++dtype) {
-    for (const int64_t length : {1, 7, 100, 1100}) {
+    for (const int64_t length : {1, 7, 100, 1100, dtype % 6 == 2 ? 140'000 : 2}) {
       constexpr int64_t kCount = 11;
       const Data data(dtype, kCount, length, engine);
       const Doubles q = draw_q(4, engine);
@@ -219,6 +219,30 @@ TEST_CASE("whole weights act as repeats, also when they are broadcast") {
                                    out.out()));
         REQUIRE(first_difference(as_doubles(out), expected) == -1);
       });
+    }
+  }
+}
+
+// Tenths put many q within rounding of a step, where only the order of the sums decides.
+TEST_CASE("a long weighted slice gives the same bits on any threads and strides") {
+  std::mt19937_64 engine(9);
+  constexpr int64_t kLength = 200'000;
+  Doubles q(999), weights(kLength);
+  for (size_t i = 0; i < q.size(); ++i) q[i] = ratio(std::ssize(q) - static_cast<int64_t>(i), 1000);
+  for (int64_t i = 0; i < kLength; ++i) weights[i] = i % 2 == 0 ? 0.1 : 0.3;
+  for (const Pattern& pattern : patterns()) {
+    const Data data(SHEAF_F32, 1, kLength, engine, {pattern});
+    Doubles first;
+    std::vector<std::byte> storage;
+    for (const int threads : {1, 2, 5}) {
+      const TensorHandle x = data.view(layouts_of(data)[threads % 3], storage);
+      TensorHandle out;
+      ok(sheaf_quantile_weighted(ContextHandle(threads), x, TensorHandle({1, kLength}, weights), q.data(),
+                                 std::ssize(q), nullptr, SHEAF_ALL_AXES, SHEAF_QUANTILE_SKIP_NAN, out.out()));
+      if (first.empty()) first = as_doubles(out);
+      CAPTURE(pattern.name, threads);
+      CHECK(first_difference(as_doubles(out), first) == -1);
+      CHECK(std::is_sorted(first.rbegin(), first.rend()));
     }
   }
 }

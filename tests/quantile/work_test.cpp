@@ -58,7 +58,8 @@ TEST_CASE("selection finds its ranks in any order, whenever its guard turns it t
           Doubles values(ranks.size());
           kernels_for<double>().select({spent, ranks, values.data()}, {kHighest<double>, allowance});
           REQUIRE((values == expected));
-          if (allowance == 0) REQUIRE((spent == in_order));
+          // Keys that descend need no sorting.
+          if (allowance == 0 && pattern.name != "reversed") REQUIRE((spent == in_order));
         });
       }
     }

@@ -1,25 +1,23 @@
-/* Singular values of a stack of 8x8 doubles in a file, shared among MPI ranks.
+/* Exact quantiles of a file of floats, shared among MPI ranks.
  *
  *   mpicc shards.c $(pkg-config --cflags --libs sheaf) -o shards
- *   mpirun -n 4 ./shards matrices.f64 values.f64
+ *   mpirun -n 4 ./shards readings.f32
  *
- * Each rank maps the input and works on its own run of matrices. It writes through MPI-IO, because mapped
- * writes from several machines to one page would undo each other. For matrices up to 16x16 the bits do not
- * depend on the batch, so on CPUs of one kind any number of ranks writes the same file. */
+ * Each rank maps the file and scans its own part. Summaries are merged up a binary tree, rank 0 ends each
+ * pass, and its plan is broadcast. Any number of ranks prints the same quantiles. */
 #define _POSIX_C_SOURCE 200809L
 
 #include <fcntl.h>
 #include <limits.h>
 #include <mpi.h>
-#include <sheaf/sheaf.h>
+#include <sheaf/shards.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { ORDER = 8 };
-typedef double Matrix[ORDER][ORDER];
-typedef double Spectrum[ORDER];
+enum { Q_COUNT = 3 };
+static const double Q[Q_COUNT] = {0.01, 0.5, 0.99};
 
 static void require(int condition, const char* message) {
   if (condition) return;
@@ -29,28 +27,61 @@ static void require(int condition, const char* message) {
 
 static void check(sheaf_status status) { require(status == SHEAF_OK, sheaf_last_error()); }
 
-static Matrix* map_stack(const char* path, int64_t* count) {
+static const float* map_floats(const char* path, int64_t* count) {
   struct stat file = {0};
   const int descriptor = open(path, O_RDONLY);
   require(descriptor >= 0 && fstat(descriptor, &file) == 0, "cannot open the input");
-  require(file.st_size > 0 && file.st_size % sizeof(Matrix) == 0, "the input is not a stack of 8x8 doubles");
-  void* stack = mmap(NULL, file.st_size, PROT_READ, MAP_SHARED, descriptor, 0);
-  require(stack != MAP_FAILED, "cannot map the input");
+  require(file.st_size > 0 && file.st_size % sizeof(float) == 0, "the input is not a list of floats");
+  void* floats = mmap(NULL, file.st_size, PROT_READ, MAP_SHARED, descriptor, 0);
+  require(floats != MAP_FAILED, "cannot map the input");
   close(descriptor);
-  *count = file.st_size / (int64_t)sizeof(Matrix);
-  return stack;
+  *count = file.st_size / (int64_t)sizeof(float);
+  return floats;
 }
 
-static void write_shard(const char* path, const sheaf_tensor* values, int64_t first, int64_t count) {
-  const MPI_Offset row = sizeof(Spectrum);
-  MPI_File file;
-  require(sheaf_tensor_size(values) <= INT_MAX, "a shard is too large for one write: use more ranks");
-  require(!MPI_File_open(MPI_COMM_WORLD, path, MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file) &&
-              !MPI_File_set_size(file, count * row) &&
-              !MPI_File_write_at(file, first * row, sheaf_tensor_data(values), (int)sheaf_tensor_size(values),
-                                 MPI_DOUBLE, MPI_STATUS_IGNORE) &&
-              !MPI_File_close(&file),
-          "cannot write the output");
+static int words_of(const sheaf_tensor* state) {
+  require(sheaf_tensor_size(state) <= INT_MAX, "the state is too large for one message");
+  return (int)sheaf_tensor_size(state);
+}
+
+static sheaf_tensor* new_state(int64_t words) {
+  sheaf_tensor* state;
+  check(sheaf_tensor_create(SHEAF_I64, 1, &words, &state));
+  return state;
+}
+
+/* Takes over this rank's summary. Gives that of all ranks on rank 0, and NULL on the others. */
+static sheaf_tensor* reduce(sheaf_tensor* summary, int rank, int ranks) {
+  for (int distance = 1; distance < ranks; distance *= 2) {
+    if (rank & distance) {
+      MPI_Send(sheaf_tensor_data(summary), words_of(summary), MPI_INT64_T, rank - distance, 0,
+               MPI_COMM_WORLD);
+      sheaf_tensor_free(summary);
+      return NULL;
+    }
+    if (rank + distance >= ranks) continue;
+    MPI_Status status;
+    int words;
+    MPI_Probe(rank + distance, 0, MPI_COMM_WORLD, &status);
+    MPI_Get_count(&status, MPI_INT64_T, &words);
+    sheaf_tensor *received = new_state(words), *merged;
+    MPI_Recv(sheaf_tensor_data(received), words, MPI_INT64_T, rank + distance, 0, MPI_COMM_WORLD, &status);
+    const sheaf_tensor* both[] = {summary, received};
+    check(sheaf_shards_merge(both, 2, &merged));
+    sheaf_tensor_free(summary);
+    sheaf_tensor_free(received);
+    summary = merged;
+  }
+  return summary;
+}
+
+/* Gives every rank the plan and the `done` of rank 0. */
+static void broadcast(sheaf_tensor** plan, int32_t* done, int rank) {
+  int header[] = {words_of(*plan), *done};
+  MPI_Bcast(header, 2, MPI_INT, 0, MPI_COMM_WORLD);
+  if (rank != 0) *plan = new_state(header[0]);
+  *done = header[1];
+  MPI_Bcast(sheaf_tensor_data(*plan), header[0], MPI_INT64_T, 0, MPI_COMM_WORLD);
 }
 
 int main(int argc, char** argv) {
@@ -58,20 +89,34 @@ int main(int argc, char** argv) {
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &thread_support);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-  require(argc == 3, "usage: shards INPUT OUTPUT");
+  require(argc == 2, "usage: shards INPUT");
 
   int64_t count;
-  Matrix* stack = map_stack(argv[1], &count);
+  const float* floats = map_floats(argv[1], &count);
   const int64_t first = count * rank / ranks;
-  const int64_t shape[] = {count * (rank + 1) / ranks - first, ORDER, ORDER};
+  const int64_t length = count * (rank + 1) / ranks - first;
+  sheaf_tensor *shard, *plan, *quantiles;
+  check(sheaf_tensor_wrap_const(floats + first, SHEAF_F32, 1, &length, NULL, &shard));
+  check(sheaf_shards_begin(SHEAF_F32, 1, &count, Q, Q_COUNT, NULL, SHEAF_ALL_AXES, SHEAF_METHOD_LOWER,
+                           SHEAF_QUANTILE_SKIP_NAN, &plan));
 
   /* By default sheaf uses the CPUs to which mpirun has bound this rank. */
-  sheaf_tensor *shard, *values;
-  check(sheaf_tensor_wrap_const(stack + first, SHEAF_F64, 3, shape, NULL, &shard));
-  check(sheaf_svd(NULL, shard, 0, NULL, &values, NULL));
-  write_shard(argv[2], values, first, count);
+  for (int32_t done = 0; !done;) {
+    sheaf_tensor *summary, *next = NULL;
+    check(sheaf_shards_scan(NULL, plan, shard, rank, &summary));
+    summary = reduce(summary, rank, ranks);
+    if (rank == 0) check(sheaf_shards_advance(NULL, plan, summary, &next, &done));
+    broadcast(&next, &done, rank);
+    sheaf_tensor_free(summary);
+    sheaf_tensor_free(plan);
+    plan = next;
+  }
 
-  sheaf_tensor_free(values);
+  check(sheaf_shards_result(plan, &quantiles));
+  const float* values = sheaf_tensor_data(quantiles);
+  for (int i = 0; rank == 0 && i < Q_COUNT; ++i) printf("%g %.9g\n", Q[i], values[i]);
+  sheaf_tensor_free(quantiles);
+  sheaf_tensor_free(plan);
   sheaf_tensor_free(shard);
   MPI_Finalize();
   return 0;

@@ -28,10 +28,11 @@ class AcrossSeries {
       : job_(job),
         sorted_(sorted),
         threads_(threads),
+        least_shared_(job.least_shared_keys(sorted.count(), threads)),
         width_(series_per_block<Key>(job)),
         blocks_(ceil_div(sorted.count(), width_)),
         blocks_run_fastest_(job.slices.side_by_side()) {
-    const int64_t limit = longest_for_network(kernels_for<Key>().lanes, sorted.count(), job.q_count());
+    const int64_t limit = longest_for_network(kernels_for<Key>(), sorted.count(), job.q_count());
     for (int64_t group = 0; group < job.grouping.group_count(); ++group) {
       const int64_t length = job.grouping.group(group).count;
       if (length <= limit) longest_short_ = std::max(longest_short_, length);
@@ -56,12 +57,7 @@ class AcrossSeries {
         if (!is_shared(group)) job_.find_long_group(sorted_, group, series, 1);
         continue;
       }
-      Lookahead upcoming;
-      if (index + 1 < items.end()) {
-        const Item next = item(index + 1);
-        upcoming = sorted_.lookahead(next.series, job_.grouping.group(next.group));
-      }
-      sorter.pick(series, elements, upcoming, positions, results.picks());
+      sorter.pick(series, elements, lookahead(index), positions, results.picks());
       results.write(job_.places, series, group * job_.out_step);
     }
   }
@@ -80,15 +76,25 @@ class AcrossSeries {
             {first, std::min(width_, sorted_.count() - first)}};
   }
 
+  // For the next item or, where a block's groups take turns, for this group's share of the next block.
+  Lookahead lookahead(int64_t index) const {
+    const int64_t groups = job_.grouping.group_count();
+    const int64_t later = index + (blocks_run_fastest_ ? 1 : groups);
+    if (later >= blocks_ * groups) return {};
+    const Item next = item(later);
+    return (blocks_run_fastest_ ? sorted_ : job_.slices)
+        .lookahead(next.series, job_.grouping.group(next.group));
+  }
+
   bool is_shared(int64_t group) const {
     const int64_t length = job_.grouping.group(group).count;
-    return length > longest_short_ &&
-           job_.is_shared(length * std::min(width_, sorted_.count()), sorted_.count(), threads_);
+    return length > longest_short_ && length * std::min(width_, sorted_.count()) >= least_shared_;
   }
 
   const GroupedJob& job_;
   const Slices& sorted_;
   int threads_;
+  int64_t least_shared_;
   int64_t width_, blocks_;
   bool blocks_run_fastest_;
   int64_t longest_short_ = 0;  // of the groups that suit a network

@@ -56,10 +56,6 @@ void GroupedJob::find_long_group(const Slices& sorted, int64_t group, Interval s
   find_in_long_slices({definition, its_own, its_out, places}, series, threads);
 }
 
-bool GroupedJob::is_shared(int64_t keys, int64_t series_at_once, int threads) const {
-  return threads > 1 && keys >= 4 * kKeysPerTask && keys >= series_at_once * slices.length() / (2 * threads);
-}
-
 void group(const Context& context, const Tensor& x, const Tensor& labels, int64_t group_count,
            const Request& request, int32_t axis, Output& out) {
   const Definition definition = checked_definition(request, x.dtype(), kFlagsAlongAxis);

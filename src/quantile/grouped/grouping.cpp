@@ -51,15 +51,16 @@ void Grouping::visit_labels(const Visitor& visit) const {
   });
 }
 
-// The parts' counters together take no more room than a quarter of the elements would.
+// The parts' counters together are at most half as many as the elements.
 Grouping::Grouping(const Tensor& labels, int64_t group_count, int threads, Scratch& scratch)
     : labels_(labels),
       length_(labels.size()),
       group_count_(group_count),
       threads_(threads),
       ends_(scratch.take<int64_t>(group_count + 1)),
-      parts_(std::clamp<int64_t>(length_ / std::max(4 * group_count, kKeysPerTask), 1, threads)),
-      starts_(scratch.take<int64_t>(parts_ * (group_count + 1))) {}
+      parts_(std::clamp<int64_t>(length_ / std::max(2 * group_count, kKeysPerTask), 1, threads)),
+      pitch_(group_count + 1 + 4 * kLineBytes / int64_t{sizeof(int64_t)}),
+      starts_(scratch.take<int64_t>(parts_ * pitch_)) {}
 
 void Grouping::count() {
   visit_labels([&](const auto& labels) {
@@ -111,7 +112,7 @@ void Grouping::count_parts(const Labels<Label>& labels) {
   parallel_for(threads_, parts_, [&](int64_t part) {
     const Labels<Label> own = labels;
     const Interval elements = even_part(length_, parts_, part);
-    int64_t* counts = starts_ + part * slots;
+    int64_t* counts = starts_ + part * pitch_;
     std::fill_n(counts, slots, 0);
     for_each_with_checkpoints(elements.count, [&](int64_t i) {
       own.check(elements.first + i);
@@ -120,7 +121,7 @@ void Grouping::count_parts(const Labels<Label>& labels) {
   });
   int64_t end = 0;
   for_each_with_checkpoints(slots, [&](int64_t slot) {
-    for (int64_t part = 0; part < parts_; ++part) end += std::exchange(starts_[part * slots + slot], end);
+    for (int64_t part = 0; part < parts_; ++part) end += std::exchange(starts_[part * pitch_ + slot], end);
     ends_[slot] = end;
   });
 }
@@ -131,7 +132,7 @@ void Grouping::scatter_values(const ValueOf& value_of, Value* sorted, int thread
   parallel_for(threads, parts_, [&](int64_t part) {
     Scratch scratch;
     int64_t* next = scratch.take<int64_t>(slots);
-    std::copy_n(starts_ + part * slots, slots, next);
+    std::copy_n(starts_ + part * pitch_, slots, next);
     const Interval elements = even_part(length_, parts_, part);
     visit_labels([=](const auto labels) {
       for_each_with_checkpoints(elements.count, [=](int64_t i) {

@@ -50,7 +50,8 @@ class Grouping {
   // A slot is a group's index plus 1, or 0 for the elements that are left out.
   int64_t* ends_;    // of each slot
   int64_t parts_;    // of the axis, which are counted apart so that threads can scatter them
-  int64_t* starts_;  // where each part's elements of each slot go, at [part * slots + slot]
+  int64_t pitch_;    // keeps their counters off each other's cache lines
+  int64_t* starts_;  // where each part's elements of each slot go, at [part * pitch_ + slot]
 };
 
 }  // namespace sheaf::quantile

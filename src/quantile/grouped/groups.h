@@ -1,11 +1,14 @@
 // A checked request for grouped quantiles, and the two methods that serve it.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <limits>
 
 #include "core/context.h"
 #include "quantile/grouped/grouping.h"
 #include "quantile/job.h"
+#include "quantile/tuning.h"
 
 namespace sheaf::quantile {
 
@@ -17,8 +20,11 @@ struct GroupedJob : Job {
   // As a plain job, by the methods for long slices. `sorted` are the series in the order of the labels.
   void find_long_group(const Slices& sorted, int64_t group, Interval series, int threads) const;
 
-  // Whether a group of this many keys is so much of one series' work that threads should share it.
-  bool is_shared(int64_t keys, int64_t series_at_once, int threads) const;
+  // A group of this many keys is so much of the work on these series that threads should share it.
+  int64_t least_shared_keys(int64_t series, int threads) const {
+    if (threads == 1) return std::numeric_limits<int64_t>::max();
+    return std::max(4 * kKeysPerTask, series * slices.length() / (2 * int64_t{threads}));
+  }
 };
 
 // Few series, or long ones: the lanes take different groups of one series.

@@ -33,7 +33,7 @@ class ChunkSorter {
         reader_(sorted),
         most_groups_(std::clamp<int64_t>(kRaggedChunkBytes / 4 / (job.q_count() * Results<Key>::kBytesEach),
                                          1, job.grouping.group_count())),
-        longest_(std::clamp<int64_t>(longest_for_network(kernels_.lanes, kernels_.lanes, job.q_count()), 0,
+        longest_(std::clamp<int64_t>(longest_for_network(kernels_, kernels_.lanes, job.q_count()), 0,
                                      sorted.length())),
         keys_(scratch.take<Key>(std::min(kMostKeys, sorted.length()) + kKeyPadding)),
         by_length_(scratch.take<RaggedSlice>(most_groups_)),
@@ -99,7 +99,7 @@ class ChunkSorter {
       longest = std::max(longest, slice.length);
       total += slice.length;
     }
-    return longest <= longest_for_network(kernels_.lanes, (total + longest / 2) / longest, job_.q_count());
+    return longest <= longest_for_network(kernels_, (total + longest / 2) / longest, job_.q_count());
   }
 
   void select_in(const RaggedSlice& slice, bool has_nan) {
@@ -142,9 +142,8 @@ int64_t group_after(const Grouping& grouping, int64_t work) {
 template <class Key>
 void find_in_sorted(const GroupedJob& job, const Slices& sorted, int64_t series, int threads) {
   const Grouping& grouping = job.grouping;
-  const auto is_shared = [&](int64_t group) {
-    return job.is_shared(grouping.group(group).count, 1, threads);
-  };
+  const int64_t least_shared = std::max(job.least_shared_keys(1, threads), ChunkSorter<Key>::kMostKeys + 1);
+  const auto is_shared = [&](int64_t group) { return grouping.group(group).count >= least_shared; };
   for (int64_t group = 0; threads > 1 && group < grouping.group_count(); ++group) {
     if (is_shared(group)) job.find_long_group(sorted, group, {series, 1}, threads);
   }
@@ -174,8 +173,10 @@ void find_in_sorted(const GroupedJob& job, const Slices& sorted, int64_t series,
 template <class Key>
 void find_series_by_series(const Context& context, const GroupedJob& job) {
   const Slices& slices = job.slices;
-  const int limit = thread_limit(context);
-  const int threads = slices.count() % limit == 0 || slices.count() >= 4 * int64_t{limit} ? 1 : limit;
+  const int threads = threads_per_slice(
+      slices.count(),
+      slices.length() + kKeysPerGroup * std::min(job.grouping.group_count(), kMostKeysPerTask),
+      thread_limit(context));
   const double nanoseconds = 2.0 * slices.length() + 5.0 * job.grouping.group_count() * job.q_count();
   for_each_chunk(context, {slices.count(), nanoseconds, 1, threads}, [&](int64_t begin, int64_t end) {
     if (job.grouping.is_sorted()) {

@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "core/dtype.h"
+#include "core/threads/checkpoint.h"
 #include "quantile/kernels.h"
 #include "quantile/keys/vectors-inl.h"
 #include "quantile/tuning.h"
@@ -117,6 +118,11 @@ bool read(const Grid& grid, Key* keys, int64_t pitch) {
   if (columns.is_dense() && columns.count >= kLanes<Key>) {
     return encode_rows<T>(Tag<Key>(), data, rows, columns.count, keys, pitch);
   }
+  // Through memory, a few keys would stall the loads that follow their stores.
+  constexpr int64_t kFew = 16 / sizeof(Key);
+  if (columns.is_dense() && columns.count >= kFew) {
+    return encode_rows<T>(hn::CappedTag<Key, kFew>(), data, rows, columns.count, keys, pitch);
+  }
   gather(data, rows, columns, keys, pitch);
   if constexpr (std::is_integral_v<T> && !WideUnsigned<T>) return false;
   if (columns.count == pitch) columns.count *= std::exchange(rows.count, 1);
@@ -138,6 +144,7 @@ int64_t replace_nans(Key* keys, int64_t count) {
       if constexpr (!std::is_integral_v<Key>) hn::StoreU(clean, tag, keys + i);
     }
     nans += total<Key>(counts);
+    if (count > kLongestRun) checkpoint();
   }
   for (; i < count; ++i) {
     const bool is_nan = marks_nan(keys[i]);

@@ -41,6 +41,17 @@ HWY_INLINE Counts<Key> minus_one_if(hn::Mask<Tag<Key>> mask) {
   return hn::BitCast(CountTag<Key>(), hn::VecFromMask(Tag<Key>(), mask));
 }
 
+// Adds 1 in the lanes of the mask: in one operation, whether masks are vectors or registers of their own.
+template <class Key>
+HWY_INLINE Counts<Key> plus_one_if(hn::Mask<Tag<Key>> mask, Counts<Key> counts) {
+  const CountTag<Key> tag;
+  if constexpr (sizeof(mask) < sizeof(counts)) {
+    return hn::IfThenElse(hn::RebindMask(tag, mask), hn::Add(counts, hn::Set(tag, 1)), counts);
+  } else {
+    return hn::Sub(counts, minus_one_if<Key>(mask));
+  }
+}
+
 template <class Key>
 HWY_INLINE int64_t total(Counts<Key> counts) {
   return hn::GetLane(hn::SumOfLanes(CountTag<Key>(), counts));
@@ -75,6 +86,26 @@ alignas(64) constexpr auto kSplitOrders = [] {
   return words;
 }();
 
+// Whether one instruction moves the lanes of a mask to the front. Otherwise a table of orders does.
+constexpr bool kHasCompress = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3;
+
+// Highway's Compress zeroes the spare lanes. On AMD's cores that form waits for whatever its destination last
+// held, which halves the speed of selection.
+template <class V, class M>
+HWY_INLINE V native_compress(V keys, [[maybe_unused]] M kept) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  using Key = hn::TFromV<V>;
+  if constexpr (sizeof(Key) == 4) {
+    keys.raw = _mm512_mask_compress_epi32(keys.raw, kept.raw, keys.raw);
+  } else if constexpr (std::is_integral_v<Key>) {
+    keys.raw = _mm512_mask_compress_epi64(keys.raw, kept.raw, keys.raw);
+  } else {
+    keys.raw = _mm512_mask_compress_pd(keys.raw, kept.raw, keys.raw);
+  }
+#endif
+  return keys;
+}
+
 // Moves the lanes of `last` behind the others, which keep their order. Returns how many are behind.
 template <class Key>
 HWY_INLINE int64_t split(Vector<Key>& keys, hn::Mask<Tag<Key>> last) {
@@ -83,8 +114,8 @@ HWY_INLINE int64_t split(Vector<Key>& keys, hn::Mask<Tag<Key>> last) {
     return static_cast<int64_t>(hn::CountTrue(tag, last));
   } else if constexpr (kLanes<Key> > 8) {
     const size_t behind = hn::CountTrue(tag, last);
-    keys = hn::IfThenElse(hn::FirstN(tag, kLanes<Key> - behind), hn::CompressNot(keys, last),
-                          hn::Reverse(tag, hn::Compress(keys, last)));
+    keys = hn::IfThenElse(hn::FirstN(tag, kLanes<Key> - behind), native_compress(keys, hn::Not(last)),
+                          hn::Reverse(tag, native_compress(keys, last)));
     return static_cast<int64_t>(behind);
   } else {
     constexpr int kWordsPerLane = sizeof(Key) / 4;
@@ -95,6 +126,29 @@ HWY_INLINE int64_t split(Vector<Key>& keys, hn::Mask<Tag<Key>> last) {
     keys =
         hn::BitCast(tag, hn::TableLookupLanes(hn::BitCast(words, keys), hn::SetTableIndices(words, order)));
     return std::popcount(uint64_t{bits[0]});
+  }
+}
+
+// Moves the lanes of `kept` to the front, in their order, and counts them. The other lanes may hold anything.
+template <class Key>
+HWY_INLINE int64_t compress(Vector<Key>& keys, hn::Mask<Tag<Key>> kept) {
+  if constexpr (kHasCompress) {
+    keys = native_compress(keys, kept);
+    return static_cast<int64_t>(hn::CountTrue(Tag<Key>(), kept));
+  } else {
+    return kLanes<Key> - split<Key>(keys, hn::Not(kept));
+  }
+}
+
+// As `compress`, but to the back, and in any order.
+template <class Key>
+HWY_INLINE int64_t compress_to_back(Vector<Key>& keys, hn::Mask<Tag<Key>> kept) {
+  if constexpr (kHasCompress) {
+    const int64_t count = compress<Key>(keys, kept);
+    keys = hn::Reverse(Tag<Key>(), keys);
+    return count;
+  } else {
+    return split<Key>(keys, kept);
   }
 }
 

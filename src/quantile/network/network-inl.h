@@ -1,9 +1,9 @@
 // Sorts one slice in each lane, with Batcher's networks ("Sorting networks and their applications", 1968).
 //
-// A tile has one row, a vector, for each position in the slices. Runs of 16 rows are sorted in registers by
-// odd-even merging, then joined by bitonic merges, three or four stages to each pass over memory. Every
-// comparator puts the smaller key in the lower row, so the padding stays at the top and is mostly passed
-// over.
+// A tile has one row, a vector, for each position in the slices. Runs of 16 or 32 rows are sorted in
+// registers by odd-even merging, then joined by bitonic merges, three or four stages to each pass over
+// memory. Every comparator puts the smaller key in the lower row, so the padding stays at the top and is
+// mostly passed over.
 #if defined(SHEAF_QUANTILE_NETWORK_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef SHEAF_QUANTILE_NETWORK_INL_H
 #undef SHEAF_QUANTILE_NETWORK_INL_H
@@ -27,10 +27,11 @@
 HWY_BEFORE_NAMESPACE();
 namespace sheaf::quantile::HWY_NAMESPACE {
 
-constexpr int kRunRows = 16;
+// As many rows as there are registers.
+constexpr int kRunRows = HWY_TARGET <= HWY_AVX3 && HWY_ARCH_X86 ? 32 : 16;
 
 struct Network {
-  std::array<int64_t, 64> low{}, high{};
+  std::array<int64_t, 192> low{}, high{};
   size_t size = 0;
 
   constexpr void add(int64_t low_row, int64_t high_row) {
@@ -80,13 +81,13 @@ HWY_INLINE void apply_in_registers(Key* lower, Key* upper, int64_t stride) {
   constexpr int kHalf = kRows / 2;
   const Tag<Key> tag;
   Vector<Key> rows[kRows];
-  HWY_UNROLL(8)
+  HWY_UNROLL(16)
   for (int i = 0; i < kHalf; ++i) {
     rows[i] = hn::Load(tag, lower + i * stride);
     rows[kHalf + i] = hn::Load(tag, upper + i * stride);
   }
   apply<kNetwork>(rows, std::make_index_sequence<kNetwork.size>());
-  HWY_UNROLL(8)
+  HWY_UNROLL(16)
   for (int i = 0; i < kHalf; ++i) {
     hn::Store(rows[i], tag, lower + i * stride);
     hn::Store(rows[kHalf + i], tag, upper + i * stride);
@@ -159,7 +160,11 @@ void sort_tile(Key* tile, int64_t length, Lookahead& lookahead, const NeededRows
   if (length <= 4) return sort_run<4>(tile);
   if (length <= 8) return sort_run<8>(tile);
   if (length <= 12) return sort_run<12>(tile);
-  if (length <= kRunRows) return sort_run<kRunRows>(tile);
+  if (length <= 16) return sort_run<16>(tile);
+  if constexpr (kRunRows == 32) {
+    if (length <= 24) return sort_run<24>(tile);
+    if (length <= 32) return sort_run<32>(tile);
+  }
   const int64_t size = tile_rows(length);
   sort_tile(tile, size / 2, lookahead);
   sort_tile(tile + size / 2 * kLanes<Key>, length - size / 2, lookahead);

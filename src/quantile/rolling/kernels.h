@@ -24,14 +24,25 @@ struct SortedWindows {
   Key* numbers;    // one row: the window's length less its deficits
 };
 
+constexpr int64_t kMostLanes = kWidestVectorBytes / 4;
+
+// Cache lines to fetch while the windows slide, one for each step. A step takes about as many bytes.
+struct LanePrefetch {
+  const void* data;
+  int64_t round_bytes;          // from a step to the one a vector's worth later
+  int64_t offsets[kMostLanes];  // in bytes, for the first steps
+};
+
 // The keys that enter the windows, a row for each step.
 template <class Key>
 struct Entering {
   const Key* keys;
   int64_t steps;
-  bool has_nan;
-  const Key* first_step;  // of each lane: before it, and from `end_step` on, the series has no element
-  const Key* end_step;
+  LanePrefetch next_keys, results;
+  int64_t q_bytes;  // between the results of two q
+  bool has_nan = false;
+  // Of each lane: before the first step, and from the end on, the series has no element.
+  Key first_step[kMostLanes] = {}, end_step[kMostLanes] = {};
 };
 
 // A window that moves over a span of a series, whose keys have been ranked.

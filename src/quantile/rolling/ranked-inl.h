@@ -48,9 +48,10 @@ HWY_INLINE uint64_t seek(const RankSet& members, Cursor& cursor, int64_t rank) {
   return without_lowest_bits(members.word(cursor.word), rank - cursor.below);
 }
 
-template <class Key>
-void slide_ranked(RankedWindow<Key>& given, Interval places, Positions& positions,
-                  const Picks<Key>& given_picks) {
+// `kIsSteady` promises that a number enters and another leaves at each step.
+template <bool kIsSteady, class Key>
+HWY_INLINE void slide_over(RankedWindow<Key>& given, Interval places, Positions& positions,
+                           const Picks<Key>& given_picks) {
   // Copies, which the stores cannot alias.
   RankedWindow<Key> ranked = given;
   const Picks<Key> picks = given_picks;
@@ -62,40 +63,51 @@ void slide_ranked(RankedWindow<Key>& given, Interval places, Positions& position
         .keys[static_cast<uint32_t>(ranked.order[word * RankSet::kWordBits + std::countr_zero(bits)])];
   };
 
+  bool has_result = true;
+  const Position* position = kIsSteady ? positions.among(window.length()) : nullptr;
   for (int64_t step = 0; step < places.count; ++step) {
     const int64_t entering = places.first + step + window.after;
     const int64_t leaving = places.first + step - window.before - 1;
-    int64_t entered_word = kNoWord;
-    int64_t left_word = kNoWord;
-    if (entering < ranked.length) {
-      entered_word = ranked.members.insert(ranked.ranks[entering]);
-      if (ranked.has_nan) ranked.nans += marks_nan(ranked.keys[entering]) ? 1 : 0;
+    const bool enters = kIsSteady || entering < ranked.length;
+    const bool leaves = kIsSteady || leaving >= 0;
+    const int64_t entered_word = enters ? ranked.members.insert(ranked.ranks[entering]) : kNoWord;
+    const int64_t left_word = leaves ? ranked.members.erase(ranked.ranks[leaving]) : kNoWord;
+    if constexpr (!kIsSteady) {
+      if (ranked.has_nan && enters) ranked.nans += marks_nan(ranked.keys[entering]) ? 1 : 0;
+      if (ranked.has_nan && leaves) ranked.nans -= marks_nan(ranked.keys[leaving]) ? 1 : 0;
+      const int64_t present = std::min(entering, ranked.length - 1) - std::max<int64_t>(leaving, -1);
+      const int64_t numbers = definition.numbers(present, ranked.nans);
+      has_result = numbers >= window.min_count;
+      if (has_result) position = positions.among(numbers);
+      if (!has_result) picks.set_nan(step);
     }
-    if (leaving >= 0) {
-      left_word = ranked.members.erase(ranked.ranks[leaving]);
-      if (ranked.has_nan) ranked.nans -= marks_nan(ranked.keys[leaving]) ? 1 : 0;
-    }
-    const int64_t present = std::min(entering, ranked.length - 1) - std::max<int64_t>(leaving, -1);
-    const int64_t numbers = definition.numbers(present, ranked.nans);
-    const bool has_result = numbers >= window.min_count;
-    const Position* position = positions.among(has_result ? numbers : 0);
 
     for (int64_t q = 0; q < picks.q_count; ++q) {
-      auto& cursor = ranked.cursors[q];
+      auto cursor = ranked.cursors[q];
       cursor.below += int64_t{entered_word < cursor.word} - int64_t{left_word < cursor.word};
-      if (!has_result) {
-        picks.set(q, step, 0, 0, position[q].fraction);
-        continue;
+      if (has_result) {
+        const Position its = position[q];
+        uint64_t bits = seek(ranked.members, cursor, its.lower);
+        int64_t word = cursor.word;
+        const Key lower = key_at(word, bits);
+        bits &= bits - (its.upper - its.lower);
+        if (HWY_UNLIKELY(bits == 0)) bits = ranked.members.word(word = ranked.members.next_word(word));
+        picks.set(q, step, lower, key_at(word, bits), its.fraction);
       }
-      int64_t word = 0;
-      uint64_t bits = seek(ranked.members, cursor, position[q].lower);
-      const Key lower = key_at(word = cursor.word, bits);
-      bits &= bits - (position[q].upper - position[q].lower);
-      if (HWY_UNLIKELY(bits == 0)) bits = ranked.members.word(word = ranked.members.next_word(word));
-      picks.set(q, step, lower, key_at(word, bits), position[q].fraction);
+      ranked.cursors[q] = cursor;
     }
   }
   given.nans = ranked.nans;
+}
+
+template <class Key>
+void slide_ranked(RankedWindow<Key>& ranked, Interval places, Positions& positions, const Picks<Key>& picks) {
+  const Window& window = ranked.window;
+  if (ranked.has_nan || window.length() < window.min_count || places.first <= window.before ||
+      places.end() + window.after > ranked.length) {
+    return slide_over<false>(ranked, places, positions, picks);
+  }
+  slide_over<true>(ranked, places, positions, picks);
 }
 
 }  // namespace sheaf::quantile::HWY_NAMESPACE

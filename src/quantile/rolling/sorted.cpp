@@ -1,25 +1,57 @@
 // Short windows. Each lane takes a segment, and they step through their stretches together.
 #include <algorithm>
-#include <span>
+#include <cstdlib>
 
+#include "core/dtype.h"
 #include "core/integer.h"
 #include "core/memory/scratch.h"
 #include "core/threads/threads.h"
 #include "quantile/results.h"
 #include "quantile/rolling/kernels.h"
-#include "quantile/slices/reader.h"
 #include "quantile/tuning.h"
 
 namespace sheaf::quantile {
 namespace {
 
-constexpr int64_t kMostLanes = kWidestVectorBytes / 4;
+// Where the lanes' stretches lie in the input or the output.
+class LaneOffsets {
+ public:
+  // `step` leads from one element of a series to the next.
+  LaneOffsets(const Index& series, int64_t step) : series_(series), step_(step) {}
 
-// Neighbouring lanes that take the same stretch of neighbouring series.
-struct LaneRun {
-  int64_t first_lane;
-  Interval series;
-  int64_t start;  // of the stretch
+  void set(int64_t lane, Interval series, int64_t start) {
+    series_.for_each_run(series, [&](int64_t done, int64_t origin, const Run& run) {
+      for (int64_t i = 0; i < run.count; ++i) offsets_[lane + done + i] = origin + run[i] + start * step_;
+    });
+    used_ = lane + series.count;
+    const auto apart = [](int64_t a, int64_t b) { return b != a + 1; };
+    are_neighbours_ = std::adjacent_find(offsets_, offsets_ + used_, apart) == offsets_ + used_;
+  }
+
+  // With a row for each of the lanes, and a column for each of these places in their stretches.
+  Grid grid(void* data, Interval lanes, Interval places) const {
+    const Run along = {places.count, step_};
+    if (are_neighbours_) return {data, offsets_[lanes.first] + places.first * step_, {lanes.count, 1}, along};
+    return {data, places.first * step_, {lanes.count, 0, offsets_ + lanes.first}, along};
+  }
+
+  // For the places from `first` on, which need not exist.
+  LanePrefetch prefetch(const void* data, int64_t element_bytes, int64_t lanes, int64_t first) const {
+    LanePrefetch lines = {data, step_ * element_bytes * lanes, {}};
+    for (int64_t i = 0; i < lanes; ++i) {
+      const int64_t offset =
+          are_neighbours_ ? offsets_[used_ - 1] + i * step_ : offsets_[std::min(i, used_ - 1)];
+      lines.offsets[i] = (offset + first * step_) * element_bytes;
+    }
+    return lines;
+  }
+
+ private:
+  const Index& series_;
+  int64_t step_;
+  int64_t used_ = 0;
+  bool are_neighbours_ = false;
+  int64_t offsets_[kMostLanes];
 };
 
 // One thread's scratch.
@@ -29,7 +61,9 @@ class SortedRoller {
   SortedRoller(const RollingJob& job, int64_t stretch, Scratch& scratch)
       : job_(job),
         kernels_(kernels_for<Key>()),
-        reader_(job.slices),
+        codec_(kernels_.codec(job.slices.dtype)),
+        in_(job.slices.kept, job.slices.within.step()),
+        out_(job.places, job.out_step),
         lanes_(kernels_.lanes),
         stretch_(stretch),
         steps_(std::min(steps_per_block(job.q_count() * lanes_ * Results<Key>::kBytesEach), stretch)),
@@ -45,36 +79,50 @@ class SortedRoller {
                  .oldest = 0,
                  .numbers = scratch.take<Key>(lanes_)},
         positions_(job.definition, job.window_capacity() + 1, scratch),
-        results_(job, steps_ * lanes_, scratch) {}
+        results_(job, steps_ * lanes_, scratch) {
+    std::fill_n(by_element_ ? by_step_ : by_lane_, lanes_ * pitch_, 0);  // for the idle lanes
+  }
 
   // At most one for each lane.
   void roll(Interval segments) {
-    LaneRun storage[kMostLanes];
-    const std::span<const LaneRun> runs = split(segments, storage);
+    assign_lanes(segments);
     empty_windows();
     // Step 0 gives the first result. Those before it fill the windows, as far as any series reaches back.
-    int64_t step = -std::min(job_.window.before, runs.back().start) - job_.window.after;
-    for (; step < 0; step += std::min(steps_, -step)) slide(runs, {step, std::min(steps_, -step)}, nullptr);
-    const int64_t end = std::min(stretch_, job_.slices.length() - runs.front().start);
+    int64_t step = -std::min(job_.window.before, starts_[used_ - 1]) - job_.window.after;
+    for (; step < 0; step += std::min(steps_, -step)) slide({step, std::min(steps_, -step)}, nullptr);
+    const int64_t end = std::min(stretch_, job_.slices.length() - starts_[0]);
     for (; step < end; step += steps_) {
       const Interval steps = {step, std::min(steps_, end - step)};
-      slide(runs, steps, &results_.picks());
-      results_.interpolate(steps.count * lanes_);
-      for (const LaneRun& run : runs) store(run, steps);
+      slide(steps, &results_.picks());
+      store(steps);
     }
   }
 
  private:
-  std::span<const LaneRun> split(Interval segments, LaneRun* runs) const {
+  void assign_lanes(Interval segments) {
     const int64_t count = job_.slices.count();
-    LaneRun* end = runs;
-    int64_t series = segments.first % count;
+    int64_t first = segments.first % count;
     int64_t start = segments.first / count * stretch_;
-    for (int64_t lane = 0; lane < segments.count; series = 0, start += stretch_) {
-      *end = {lane, {series, std::min(count - series, segments.count - lane)}, start};
-      lane += end++->series.count;
+    for (used_ = 0; used_ < segments.count; first = 0, start += stretch_) {
+      const Interval series = {first, std::min(count - first, segments.count - used_)};
+      in_.set(used_, series, start);
+      out_.set(used_, series, start);
+      used_ = std::fill_n(starts_ + used_, series.count, start) - starts_;
     }
-    return {runs, end};
+  }
+
+  // Calls `visit(lanes, existing)` for neighbouring lanes in whose stretches the same of these places exist.
+  template <class Visit>
+  void for_like_lanes(Interval places, const Visit& visit) const {
+    const auto existing = [&](int64_t lane) {
+      const int64_t first = std::clamp(-starts_[lane], places.first, places.end());
+      return Interval{first, std::clamp(job_.slices.length() - starts_[lane], first, places.end()) - first};
+    };
+    for (int64_t first = 0, end = 0; first < used_; first = end) {
+      const Interval shared = existing(first);
+      for (end = used_; existing(end - 1) != shared;) --end;
+      if (shared.count != 0) visit(Interval{first, end - first}, shared);
+    }
   }
 
   void empty_windows() {
@@ -84,42 +132,46 @@ class SortedRoller {
     std::fill_n(windows_.numbers, lanes_, 0);
   }
 
-  void slide(std::span<const LaneRun> runs, Interval steps, const Picks<Key>* picks) {
-    Key first_step[kMostLanes] = {};
-    Key end_step[kMostLanes] = {};
-    bool has_nan = false;
-    for (const LaneRun& run : runs) {
-      const int64_t entering = run.start + job_.window.after + steps.first;
-      const int64_t first = std::clamp<int64_t>(-entering, 0, steps.count);
-      const int64_t end = std::clamp(job_.slices.length() - entering, first, steps.count);
-      std::fill_n(first_step + run.first_lane, run.series.count, static_cast<Key>(first));
-      std::fill_n(end_step + run.first_lane, run.series.count, static_cast<Key>(end));
-      const Interval elements = {entering + first, end - first};
-      has_nan |= by_element_ ? reader_.read_by_element(run.series, elements,
-                                                       by_step_ + first * lanes_ + run.first_lane, lanes_)
-                             : reader_.read_by_slice(run.series, elements,
-                                                     by_lane_ + run.first_lane * pitch_ + first, pitch_);
-    }
+  void slide(Interval steps, const Picks<Key>* picks) {
+    const Interval places = {steps.first + job_.window.after, steps.count};
+    Entering<Key> entering = {
+        .keys = by_step_,
+        .steps = steps.count,
+        .next_keys = in_.prefetch(job_.slices.data, job_.slices.element_bytes, lanes_, places.end()),
+        .results = out_.prefetch(job_.out.data, element_bytes(job_.out.dtype), lanes_, steps.first),
+        .q_bytes = job_.out.q_stride * element_bytes(job_.out.dtype)};
+    for_like_lanes(places, [&](Interval lanes, Interval existing) {
+      const int64_t first = existing.first - places.first;
+      // Idle lanes count along with the last, since lanes that agree are quicker to pick from.
+      const int64_t counted = lanes.end() == used_ ? lanes_ - lanes.first : lanes.count;
+      std::fill_n(entering.first_step + lanes.first, counted, static_cast<Key>(first));
+      std::fill_n(entering.end_step + lanes.first, counted, static_cast<Key>(first + existing.count));
+      const Grid grid = in_.grid(job_.slices.data, lanes, existing);
+      entering.has_nan |=
+          by_element_ ? codec_.read(grid.transposed(), by_step_ + first * lanes_ + lanes.first, lanes_)
+                      : codec_.read(grid, by_lane_ + lanes.first * pitch_ + first, pitch_);
+    });
     if (!by_element_) kernels_.transpose(by_lane_, pitch_, lanes_, steps.count, by_step_, lanes_);
-    rolling_kernels_for<Key>().slide_sorted(windows_, {by_step_, steps.count, has_nan, first_step, end_step},
-                                            positions_, picks);
+    rolling_kernels_for<Key>().slide_sorted(windows_, entering, positions_, picks);
   }
 
-  void store(const LaneRun& run, Interval steps) const {
-    const int64_t first = run.start + steps.first;
-    const Run along = {std::min(steps.count, job_.slices.length() - first), job_.out_step};
-    if (along.count <= 0) return;
-    const bool series_are_closer = std::abs(job_.places.step()) < std::abs(job_.out_step) && by_element_;
-    job_.places.for_each_run(run.series, [&](int64_t done, int64_t origin, const Run& across) {
-      const int64_t offset = origin + first * job_.out_step;
-      if (series_are_closer) return results_.store(run.first_lane + done, lanes_, 1, offset, along, across);
-      results_.store(run.first_lane + done, 1, lanes_, offset, across, along);
+  void store(Interval steps) const {
+    results_.interpolate(steps.count * lanes_);
+    const bool series_are_closer = by_element_ && std::abs(job_.places.step()) < std::abs(job_.out_step);
+    for_like_lanes(steps, [&](Interval lanes, Interval existing) {
+      const Grid grid = out_.grid(nullptr, lanes, existing);
+      if (series_are_closer)
+        return results_.store(lanes.first, lanes_, 1, grid.offset, grid.columns, grid.rows);
+      results_.store(lanes.first, 1, lanes_, grid.offset, grid.rows, grid.columns);
     });
   }
 
   const RollingJob& job_;
   const Kernels<Key>& kernels_;
-  KeyReader<Key> reader_;
+  Codec<Key> codec_;
+  LaneOffsets in_, out_;
+  int64_t used_ = 0;            // lanes
+  int64_t starts_[kMostLanes];  // of their stretches, which ascend
   int64_t lanes_, stretch_;
   int64_t steps_;  // of a block
   int64_t pitch_;

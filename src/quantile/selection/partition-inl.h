@@ -13,7 +13,9 @@
 #include <cstdint>
 #include <span>
 
+#include "core/threads/checkpoint.h"
 #include "quantile/keys/vectors-inl.h"
+#include "quantile/tuning.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sheaf::quantile::HWY_NAMESPACE {
@@ -64,7 +66,8 @@ int64_t partition(std::span<Key> keys, Key bound) {
     unread += kN;
     unread_end -= kN;
   }
-  while (unread < unread_end) {
+  for (int64_t block = 1; unread < unread_end; ++block) {
+    if (block % (kMostKeysPerTask / (kBlockVectors * kN)) == 0) checkpoint();
     const int64_t vectors = std::min(kBlockVectors, (unread_end - unread) / kN);
     const bool forwards = unread - ends.low_end <= ends.high_begin - unread_end;
     ends.put_vectors(forwards ? unread : unread_end - kN, forwards ? kN : -kN, vectors, bounds);
@@ -82,13 +85,17 @@ int64_t count_above(std::span<const Key> keys, Key bound) {
   const Tag<Key> tag;
   const auto bounds = hn::Set(tag, bound);
   const int64_t odd = std::ssize(keys) % kLanes<Key>;
-  auto count = minus_one_if<Key>(hn::And(hn::Gt(hn::LoadU(tag, keys.data()), bounds), hn::FirstN(tag, odd)));
-  const int64_t size = std::ssize(keys);
-  HWY_UNROLL(4)
-  for (int64_t i = odd; i < size; i += kLanes<Key>) {
-    count = hn::Add(count, minus_one_if<Key>(hn::Gt(hn::LoadU(tag, &keys[i]), bounds)));
+  const auto above = [&](int64_t i) HWY_ATTR { return hn::Gt(hn::LoadU(tag, &keys[i]), bounds); };
+  const auto none = hn::Zero(CountTag<Key>());
+  auto count = plus_one_if<Key>(hn::And(above(0), hn::FirstN(tag, odd)), none);
+  int64_t i = odd;
+  for (; i + 4 * kLanes<Key> <= std::ssize(keys); i += 4 * kLanes<Key>) {
+    auto sum = none;  // apart from `count`, so that no addition waits for the last round's
+    for (int64_t k = 0; k < 4; ++k) sum = plus_one_if<Key>(above(i + k * kLanes<Key>), sum);
+    count = hn::Add(count, sum);
   }
-  return -total<Key>(count);
+  for (; i < std::ssize(keys); i += kLanes<Key>) count = plus_one_if<Key>(above(i), count);
+  return total<Key>(count);
 }
 
 // Gathers the keys of one side where `partition` would put them, and leaves the other side's places
@@ -102,9 +109,9 @@ void keep_side(std::span<Key> keys, Key bound) {
   const int64_t odd = std::ssize(keys) % kN;
   Key* to = kHigh ? keys.data() + keys.size() - kN : keys.data();
   const auto put = [&](Vector<Key> vector, hn::Mask<Tag<Key>> high) HWY_ATTR {
-    const int64_t highs = split<Key>(vector, high);
+    const int64_t count = kHigh ? compress_to_back<Key>(vector, high) : compress<Key>(vector, hn::Not(high));
     hn::StoreU(vector, tag, to);
-    to += kHigh ? -highs : kN - highs;
+    to += kHigh ? -count : count;
   };
   // The odd keys are the outermost. Their vector overlaps the next, which is loaded before either is stored.
   const Key* from = kHigh ? to - odd : to + odd;

@@ -15,6 +15,7 @@
 #include <cstdint>
 #include <span>
 
+#include "core/threads/checkpoint.h"
 #include "quantile/kernels.h"
 #include "quantile/keys/vectors-inl.h"
 #include "quantile/sampling.h"
@@ -43,7 +44,7 @@ class EnumerationSort {
     for (int64_t i = first; i < first + count; ++i) {
       const auto other = hn::Set(Tag<Key>(), keys[i]);
       for (int64_t v = 0; v < kVectors; ++v) {
-        smaller_[v] = hn::Sub(smaller_[v], minus_one_if<Key>(hn::Gt(keys_[v], other)));
+        smaller_[v] = plus_one_if<Key>(hn::Gt(keys_[v], other), smaller_[v]);
       }
     }
   }
@@ -75,7 +76,14 @@ class Selector {
   // Needs at least kLeaf keys.
   explicit Selector(const Selection<Key>& selection) : job_(selection), random_(selection.keys.size()) {}
 
-  void run(Guard<Key> guard) { descend(0, std::ssize(job_.keys), 0, std::ssize(job_.ranks), guard); }
+  void run(Guard<Key> guard) {
+    const int64_t count = std::ssize(job_.keys);
+    const bool ascends = job_.keys.front() <= job_.keys.back();
+    if (!is_monotone(ascends)) return descend(0, count, 0, std::ssize(job_.ranks), guard);
+    for (size_t i = 0; i < job_.ranks.size(); ++i) {
+      job_.values[i] = job_.keys[ascends ? place_of(i) : count - 1 - place_of(i)];
+    }
+  }
 
  private:
   static constexpr int64_t kSample = 16;
@@ -87,15 +95,38 @@ class Selector {
     int64_t size() const { return end - begin; }
   };
 
+  struct Pivot {
+    Key key;
+    bool is_frequent;
+  };
+
   int64_t place_of(int64_t wanted) const { return job_.ranks[wanted] - job_.first_rank; }
+
+  // Stops at the first key out of order, so it costs little unless it saves everything.
+  HWY_INLINE bool is_monotone(bool ascends) const {
+    const Tag<Key> tag;
+    const Key* smaller = job_.keys.data() + (ascends ? 0 : 1);
+    const Key* greater = job_.keys.data() + (ascends ? 1 : 0);
+    const int64_t last = std::ssize(job_.keys) - 1 - kLanes<Key>;
+    const auto in_order = [&](int64_t i) HWY_ATTR {
+      return hn::AllFalse(tag, hn::Gt(hn::LoadU(tag, smaller + i), hn::LoadU(tag, greater + i)));
+    };
+    for (int64_t i = 0; i < last; i += kLanes<Key>) {
+      if (!in_order(i)) return false;
+      if (i % kMostKeysPerTask == 0) checkpoint();
+    }
+    return in_order(last);
+  }
 
   // The range comes apart, in registers: a struct would pass through memory and stall.
   void descend(int64_t begin, int64_t end, int64_t first_wanted, int64_t end_wanted, Guard<Key> guard) {
     Range range = {begin, end, first_wanted, end_wanted};
     while (range.first_wanted < range.end_wanted) {
       if (range.size() <= kLeaf) return finish_leaf(range);
+      if (range.size() >= kKeysPerTask) checkpoint();
       if (!guard.allows_partition()) return finish_by_sorting(range);
-      const Key pivot = choose_pivot(range);
+      const auto [pivot, is_frequent] = choose_pivot(range);
+      if (is_frequent && range.size() <= kMostCountedKeys && settle_ties(range, pivot, guard)) continue;
       const bool at_ceiling = guard.splits_off_ties(pivot);
       if (at_ceiling && all_equal(range, pivot))
         return finish_equal(range.first_wanted, range.end_wanted, pivot);
@@ -115,6 +146,35 @@ class Selector {
       range = {range.begin, middle, range.first_wanted, middle_wanted};
       guard = guard.up_to(bound);
     }
+  }
+
+  // Counts the keys above a frequent one, and its equals. If these settle all the ranks on one side or both,
+  // nothing needs to be parted: it keeps any other side, narrows the range to that, and returns true.
+  HWY_INLINE bool settle_ties(Range& range, Key pivot, Guard<Key>& guard) {
+    const std::span<Key> keys = job_.keys.subspan(range.begin, range.size());
+    const int64_t ties_end = range.end - count_above<Key>(keys, pivot);
+    const bool needs_high = place_of(range.end_wanted - 1) >= ties_end;
+    const int64_t first = place_of(range.first_wanted);
+    const bool none_below = first >= ties_end || pivot == kLowest<Key>;
+    const int64_t ties_begin =
+        none_below ? range.begin : range.end - count_above<Key>(keys, key_below(pivot));
+    const bool needs_low = first < ties_begin;
+    if (needs_low && needs_high) return false;
+
+    int64_t first_tied = range.first_wanted;
+    while (first_tied < range.end_wanted && place_of(first_tied) < ties_begin) ++first_tied;
+    int64_t end_tied = first_tied;
+    while (end_tied < range.end_wanted && place_of(end_tied) < ties_end) ++end_tied;
+    finish_equal(first_tied, end_tied, pivot);
+    if (needs_low) {
+      keep_side<false>(keys, key_below(pivot));
+      range = {range.begin, ties_begin, range.first_wanted, first_tied};
+      guard = guard.up_to(key_below(pivot));
+    } else {
+      if (needs_high) keep_side<true>(keys, pivot);
+      range = {ties_end, range.end, end_tied, range.end_wanted};
+    }
+    return true;
   }
 
   // Returns where the keys above `bound` begin. Where the ranks lie close together, they seldom part, so a
@@ -140,7 +200,7 @@ class Selector {
   // The sample's median, unless all the ranks lie to one side of it: then about a standard deviation past
   // them. The sample is evenly spaced from a random start. At worst, on periodic keys, it is as good as one
   // random key.
-  HWY_INLINE Key choose_pivot(const Range& range) {
+  HWY_INLINE Pivot choose_pivot(const Range& range) {
     const int64_t spacing = range.size() / kSample;
     const Key* first = &job_.keys[range.begin + random_.below(range.size() - (kSample - 1) * spacing)];
     Key sample[kSample];
@@ -149,8 +209,9 @@ class Selector {
     const int64_t from_end = range.end - 1 - place_of(range.first_wanted);
     const float expected = static_cast<float>(std::min(from_begin, from_end)) / static_cast<float>(spacing);
     const int64_t depth = std::min(static_cast<int64_t>(expected + std::sqrt(expected) + 1), kSample / 2 - 1);
-    return EnumerationSort<Key, kSample>(sample, 0, kSample)
-        .at(from_begin < from_end ? depth : kSample - 1 - depth);
+    const Key pivot = EnumerationSort<Key, kSample>(sample, 0, kSample)
+                          .at(from_begin < from_end ? depth : kSample - 1 - depth);
+    return {pivot, std::count(sample, sample + kSample, pivot) > 1};
   }
 
   // Stops at the first smaller key, so it costs little unless it saves a partition.
@@ -162,6 +223,7 @@ class Selector {
       auto least = ceiling;
       for (int64_t k = 0; k < kLeaf; k += kLanes<Key>) least = hn::Min(least, hn::LoadU(tag, keys + k));
       if (!hn::AllTrue(tag, hn::Eq(least, ceiling))) return false;
+      if ((i - range.begin) % kMostKeysPerTask == 0) checkpoint();
     }
     return true;
   }

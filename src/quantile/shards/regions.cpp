@@ -78,7 +78,7 @@ int64_t width_of(std::span<const Bracket> brackets) {
 void add_bracket(std::span<const int64_t> keys, bool open_below, int64_t gap, const Division& division,
                  RegionList& regions) {
   const auto add_key = [&](int64_t i, Treatment treatment, int64_t parts) {
-    const auto ties = std::ssize(std::ranges::equal_range(keys, keys[i]));
+    const auto ties = std::ranges::upper_bound(keys, keys[i]) - std::ranges::lower_bound(keys, keys[i]);
     if (ties == 1) return regions.add_up_to(keys[i], treatment, static_cast<double>(gap), parts);
     regions.add_below(keys[i], treatment, static_cast<double>(gap), parts);
     regions.add_up_to(keys[i], kSkipped, static_cast<double>(ties));

@@ -127,7 +127,7 @@ void scan_slices(const Context& context, const Plan& plan, const Slices& slices,
   const KeyReader<Key> reader(slices);
   const int limit = thread_limit(context);
   const int64_t size = bundle_size(slices, kLeastFilteredKeys * sizeof(Key), limit);
-  const int threads = threads_share_bundles(slices, size, limit) ? limit : 1;
+  const int threads = threads_per_bundle(slices, size, limit);
   const double nanoseconds =
       static_cast<double>(slices.length()) * (plan.samples() ? 0.02 : sizeof(Key) / 8.0);
   for_each_chunk(context, {slices.count(), nanoseconds, size, threads}, [&](int64_t begin, int64_t end) {
@@ -145,8 +145,8 @@ void scan_slices(const Context& context, const Plan& plan, const Slices& slices,
 
 }  // namespace
 
-void scan(const Context& context, const Tensor& state, const Tensor& shard, int64_t seed, Output& out) {
-  const Plan plan(state);
+void scan(const Context& context, const Tensor& plan_state, const Tensor& shard, int64_t seed, Output& out) {
+  const Plan plan(plan_state);
   plan.require_unfinished();
   check_shard(plan, shard);
   // All shards must number the slices alike, whatever their strides.

@@ -168,12 +168,12 @@ bool advance(const Context& context, const Tensor& plan_state, const Tensor& sum
   return plan.is_finished();
 }
 
-void result(const Tensor& state, Output& out) {
-  const Plan plan(state);
+void result(const Tensor& plan_state, Output& out) {
+  const Plan plan(plan_state);
   if (!plan.is_finished())
     fail(SHEAF_ERROR_ARGUMENT, "plan: expected a finished one, got one that needs a pass");
   const auto layout = OutputLayout::over(plan.reduced, plan.request(), plan.dtype, plan.shape, out);
-  const Destination destination = layout.prepare({{"plan", &state}}, out);
+  const Destination destination = layout.prepare({{"plan", &plan_state}}, out);
   const Extents strides = layout.strides(out);
   std::vector<Index::Axis> kept;
   for (int axis = 0; axis < plan.shape.size(); ++axis) {

@@ -11,13 +11,13 @@ namespace sheaf::quantile::shards {
 
 void begin(sheaf_dtype dtype, const Extents& shape, const Request& request, const Axes& axes, Output& plan);
 
-void scan(const Context& context, const Tensor& plan, const Tensor& shard, int64_t seed, Output& summary);
+void scan(const Context& context, const Tensor& plan_state, const Tensor& shard, int64_t seed, Output& out);
 
 void merge(int64_t count, FunctionRef<const Tensor&(int64_t)> summaries, Output& merged);
 
 // Returns whether the next plan is finished.
-bool advance(const Context& context, const Tensor& plan, const Tensor& summary, Output& next);
+bool advance(const Context& context, const Tensor& plan_state, const Tensor& summary_state, Output& next);
 
-void result(const Tensor& plan, Output& out);
+void result(const Tensor& plan_state, Output& out);
 
 }  // namespace sheaf::quantile::shards

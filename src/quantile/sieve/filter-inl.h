@@ -27,7 +27,7 @@ int64_t filter(const Filtering<Key>& filtering, int64_t* up_to) {
 
   struct Tally {
     Vector<Key> bound;
-    Counts<Key> minus_above;
+    Counts<Key> above;
   } tallies[kMostCuts];
   // The edges come first.
   Tally* edges_end = tallies;
@@ -35,48 +35,48 @@ int64_t filter(const Filtering<Key>& filtering, int64_t* up_to) {
   for (const Cut<Key>& cut : cuts) {
     Tally* tally = cut.edge ? edges_end++ : --others;
     tally->bound = hn::Set(tag, cut.bound);
-    tally->minus_above = hn::Zero(count_tag);
+    tally->above = hn::Zero(count_tag);
   }
-  const auto lowest_dropped = hn::Set(count_tag, (edges_end - tallies) % 2 == 0 ? -1 : 0);
+  const auto lowest_kept = hn::FirstN(tag, (edges_end - tallies) % 2 * kLanes<Key>);
 
   Lookahead lookahead = upcoming;
   Key* kept_end = keys.data();
   for (size_t i = 0; i < keys.size(); i += kUnroll * kLanes<Key>) {
     lookahead.fetch(kUnroll * sizeof(Vector<Key>));
     Vector<Key> v[kUnroll];
-    Counts<Key> dropped[kUnroll];
-    for (int w = 0; w < kUnroll; ++w) {
-      v[w] = hn::LoadU(tag, &keys[i + w * kLanes<Key>]);
-      dropped[w] = lowest_dropped;
+    hn::Mask<Tag<Key>> kept[kUnroll];
+    for (int k = 0; k < kUnroll; ++k) {
+      v[k] = hn::LoadU(tag, &keys[i + k * kLanes<Key>]);
+      kept[k] = lowest_kept;
     }
     for (Tally* tally = tallies; tally != edges_end; ++tally) {
       auto sum = hn::Zero(count_tag);
-      for (int w = 0; w < kUnroll; ++w) {
-        const auto above = minus_one_if<Key>(hn::Gt(v[w], tally->bound));
-        sum = hn::Add(sum, above);
-        dropped[w] = hn::Xor(dropped[w], above);
+      for (int k = 0; k < kUnroll; ++k) {
+        const auto above = hn::Gt(v[k], tally->bound);
+        sum = plus_one_if<Key>(above, sum);
+        kept[k] = hn::Xor(kept[k], above);
       }
-      tally->minus_above = hn::Add(tally->minus_above, sum);
+      tally->above = hn::Add(tally->above, sum);
     }
     for (Tally* tally = edges_end; tally != tallies + cuts.size(); ++tally) {
       auto sum = hn::Zero(count_tag);
-      for (const auto& some : v) sum = hn::Add(sum, minus_one_if<Key>(hn::Gt(some, tally->bound)));
-      tally->minus_above = hn::Add(tally->minus_above, sum);
+      for (const auto& some : v) sum = plus_one_if<Key>(hn::Gt(some, tally->bound), sum);
+      tally->above = hn::Add(tally->above, sum);
     }
-    auto all_dropped = dropped[0];
-    for (int w = 1; w < kUnroll; ++w) all_dropped = hn::And(all_dropped, dropped[w]);
-    if (keeps_few && hn::AllTrue(count_tag, hn::MaskFromVec(all_dropped))) continue;
-    for (int w = 0; w < kUnroll; ++w) {
-      const int64_t drops = split<Key>(v[w], hn::MaskFromVec(hn::BitCast(tag, dropped[w])));
-      hn::StoreU(v[w], tag, kept_end);
-      kept_end += kLanes<Key> - drops;
+    auto any_kept = kept[0];
+    for (int k = 1; k < kUnroll; ++k) any_kept = hn::Or(any_kept, kept[k]);
+    if (keeps_few && hn::AllFalse(tag, any_kept)) continue;
+    for (int k = 0; k < kUnroll; ++k) {
+      const int64_t count = compress<Key>(v[k], kept[k]);
+      hn::StoreU(v[k], tag, kept_end);
+      kept_end += count;
     }
   }
 
   edges_end = tallies;
   others = tallies + cuts.size();
   for (const Cut<Key>& cut : cuts) {
-    *up_to++ += std::ssize(keys) + total<Key>((cut.edge ? edges_end++ : --others)->minus_above);
+    *up_to++ += std::ssize(keys) - total<Key>((cut.edge ? edges_end++ : --others)->above);
   }
   upcoming = lookahead;
   return kept_end - keys.data();

@@ -12,17 +12,20 @@ namespace sheaf::quantile {
 template <class Bound, class Key, class Visit>
 void for_each_region(std::span<const Bound> bounds, std::span<const Key> keys, const Visit& visit) {
   constexpr size_t kTogether = 8;
-  for (size_t first = 0; first < keys.size(); first += kTogether) {
-    const size_t count = std::min(kTogether, keys.size() - first);
-    Key some[kTogether];
-    for (size_t i = 0; i < kTogether; ++i) some[i] = keys[first + std::min(i, count - 1)];
-    size_t regions[kTogether] = {};
+  size_t first = 0;
+  for (; first + kTogether <= keys.size(); first += kTogether) {
+    const Bound* at[kTogether];
+    std::fill_n(at, kTogether, bounds.data());
     for (size_t candidates = bounds.size(); candidates > 1; candidates -= candidates / 2) {
       const size_t half = candidates / 2;
-      const Bound* middle = bounds.data() + half - 1;
-      for (size_t i = 0; i < kTogether; ++i) regions[i] += half & -size_t{middle[regions[i]] < some[i]};
+      for (size_t i = 0; i < kTogether; ++i) at[i] += half & -size_t{at[i][half - 1] < keys[first + i]};
     }
-    for (size_t i = 0; i < count; ++i) visit(first + i, regions[i]);
+#pragma GCC unroll 8
+    for (size_t i = 0; i < kTogether; ++i) visit(first + i, static_cast<size_t>(at[i] - bounds.data()));
+  }
+  for (; first < keys.size(); ++first) {
+    visit(first,
+          static_cast<size_t>(std::lower_bound(bounds.begin(), bounds.end(), keys[first]) - bounds.begin()));
   }
 }
 

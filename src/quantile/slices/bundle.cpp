@@ -2,9 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
-#include <limits>
 
-#include "core/error.h"
 #include "core/integer.h"
 #include "core/threads/threads.h"
 #include "quantile/keys/keys.h"
@@ -24,20 +22,11 @@ int64_t bundle_size(const Slices& slices, int64_t bytes_per_slice, int threads) 
   return even_size >= kLeastBundleSlices ? even_size : ceil_div(row, bundles);
 }
 
-bool threads_share_bundles(const Slices& slices, int64_t size, int threads) {
-  const int64_t bundles = ceil_div(slices.count(), size);
-  return bundles < 4 * int64_t{threads} && bundles % threads != 0 &&
-         slices.length() >= 4 * kKeysPerTask / size;
-}
-
 // The transposes write whole vectors and up to four slices at a time. The pitch is an odd number of cache
 // lines, so that the rows fall into different cache sets.
 template <class Key>
 auto Bundle<Key>::take_rows(int64_t elements, Scratch& scratch) const -> Rows {
-  constexpr int64_t kMostElements = std::numeric_limits<int64_t>::max() / 16;  // only a broadcast is longer
-  if (elements > kMostElements) {
-    fail(SHEAF_ERROR_TOO_LARGE, "x: expected slices of at most ", kMostElements, " elements, got ", elements);
-  }
+  require_countable_bytes(elements);
   const int64_t pitch = round_up(elements, kKeyPadding) + kLineBytes / int64_t{sizeof(Key)};
   return {scratch.take<Key>((slices.count == 1 ? 1 : round_up(slices.count, 4)) * pitch), pitch};
 }

@@ -5,6 +5,7 @@
 #include <span>
 
 #include "core/function_ref.h"
+#include "core/integer.h"
 #include "core/memory/scratch.h"
 #include "quantile/kernels.h"
 #include "quantile/slices/reader.h"
@@ -14,8 +15,10 @@ namespace sheaf::quantile {
 // How many slices to bundle, if each takes this much scratch.
 int64_t bundle_size(const Slices& slices, int64_t bytes_per_slice, int threads);
 
-// Whether bundles of this size are too few to keep the threads equally busy, and long enough to share.
-bool threads_share_bundles(const Slices& slices, int64_t size, int threads);
+inline int threads_per_bundle(const Slices& slices, int64_t size, int threads) {
+  return threads_per_slice(ceil_div(slices.count(), size), std::min(slices.length(), kMostKeysPerTask) * size,
+                           threads);
+}
 
 template <class Key>
 struct Bundle {

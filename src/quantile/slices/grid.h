@@ -9,6 +9,7 @@ struct Interval {
   int64_t first, count;
 
   int64_t end() const { return first + count; }
+  bool operator==(const Interval&) const = default;
 };
 
 // One of `parts` intervals that cover [0, total) and differ in length by at most one.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/dtype.h"
+#include "core/error.h"
 
 namespace sheaf::quantile {
 namespace {
@@ -38,6 +39,13 @@ Index index_axes(const Tensor& x, AxisSet axes, Order order, const Extents& stri
     }
   }
   return {{ordered, count}, origin};
+}
+
+void require_countable_bytes(int64_t length) {
+  constexpr int64_t kMostElements = std::numeric_limits<int64_t>::max() / 16;
+  if (length > kMostElements) {
+    fail(SHEAF_ERROR_TOO_LARGE, "x: expected slices of at most ", kMostElements, " elements, got ", length);
+  }
 }
 
 Slices::Slices(const Tensor& x, AxisSet reduced, Order of_slices, Order of_elements)

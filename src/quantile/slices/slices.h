@@ -23,6 +23,9 @@ Extents effective_strides(const Tensor& tensor);
 // Indexes some axes of `x`, in that order. The offsets are those of `strides`: x's own, or an output's.
 Index index_axes(const Tensor& x, AxisSet axes, Order order, const Extents& strides);
 
+// For a slice that is about to be copied. Only a broadcast is so long that the bytes would overflow.
+void require_countable_bytes(int64_t length);
+
 struct Slices {
   Slices(const Tensor& x, AxisSet reduced, Order of_slices, Order of_elements);
   Slices(void* data, sheaf_dtype dtype, const Index& kept, const Index& within);
