@@ -1,5 +1,5 @@
 fn main() {
-    if let Err(error) = pkg_config::Config::new().range_version("1.0".."2.0").probe("sheaf") {
-        panic!("install libsheaf, and put the folder with sheaf.pc in PKG_CONFIG_PATH: {error}");
+    if let Err(error) = pkg_config::Config::new().range_version("1.1".."2.0").probe("sheaf") {
+        panic!("install libsheaf 1.1 or later, and put the folder with sheaf.pc in PKG_CONFIG_PATH: {error}");
     }
 }

@@ -73,8 +73,13 @@ impl<'a> Context<'a> {
         Self { progress: Some(progress), ..self }
     }
 
-    /// Runs `operation` with a C context that holds these settings.
-    pub(crate) fn call(&self, operation: impl FnOnce(*const sheaf_context) -> sheaf_status) -> Result<()> {
+    /// Runs `operation` with a C context that holds these settings. A failure is blamed on `method`.
+    pub(crate) fn call(
+        &self,
+        method: &str,
+        operation: impl FnOnce(*const sheaf_context) -> sheaf_status,
+    ) -> Result<()> {
+        let check = |status| check(method, status);
         if let Self { threads: None, lapack_threshold: None, progress: None } = self {
             return check(operation(ptr::null()));
         }

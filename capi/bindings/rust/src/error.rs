@@ -32,11 +32,15 @@ pub enum ErrorKind {
 /// A failure. Its text names the argument, what was expected and what was given.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
-    pub(crate) kind: ErrorKind,
-    pub(crate) message: String,
+    kind: ErrorKind,
+    message: String,
 }
 
 impl Error {
+    pub(crate) fn new(kind: ErrorKind, message: String) -> Self {
+        Self { kind, message }
+    }
+
     /// Why the call failed.
     pub fn kind(&self) -> ErrorKind {
         self.kind
@@ -51,7 +55,35 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-pub(crate) fn check(status: sheaf_status) -> Result<()> {
+/// libsheaf's words, and this crate's. An earlier pair goes first where two overlap.
+const TERMS: &[(&str, &str)] = &[
+    ("axis_count: expected SHEAF_ALL_AXES or", "axes.len(): expected"),
+    ("q_count", "q.len()"),
+    ("group_count", "groups.count"),
+    ("logabsdet", "log"),
+    ("a real dtype", "a real type"),
+    ("dtype", "type"),
+    ("NULL", "None"),
+    ("SHEAF_QUANTILE_", "QuantileFlags::"),
+    ("SHEAF_SVD_", "SvdFlags::"),
+    ("SHEAF_POLAR_", "PolarFlags::"),
+    ("C64", "Complex<f32>"),
+    ("C128", "Complex<f64>"),
+    ("BF16", "Bf16"),
+    ("F32", "f32"),
+    ("F64", "f64"),
+    ("I8", "i8"),
+    ("I16", "i16"),
+    ("I32", "i32"),
+    ("I64", "i64"),
+    ("U8", "u8"),
+    ("U16", "u16"),
+    ("U32", "u32"),
+    ("U64", "u64"),
+];
+
+/// Turns the status of a call that `method` made into a result, whose message is in Rust's terms.
+pub(crate) fn check(method: &str, status: sheaf_status) -> Result<()> {
     let kind = match status {
         SHEAF_OK => return Ok(()),
         SHEAF_ERROR_ARGUMENT => ErrorKind::Argument,
@@ -65,6 +97,8 @@ pub(crate) fn check(status: sheaf_status) -> Result<()> {
         _ => ErrorKind::Other,
     };
     // SAFETY: the string is never NULL and lasts until this thread's next failure.
-    let message = unsafe { CStr::from_ptr(sheaf_last_error()) }.to_string_lossy().into_owned();
-    Err(Error { kind, message })
+    let message = unsafe { CStr::from_ptr(sheaf_last_error()) }.to_string_lossy();
+    let (_c_function, fault) = message.split_once(": ").unwrap_or(("", &message));
+    let fault = TERMS.iter().fold(fault.to_owned(), |text, (theirs, ours)| text.replace(theirs, ours));
+    Err(Error::new(kind, format!("{method}: {fault}")))
 }

@@ -2,19 +2,14 @@
 #![warn(missing_docs)]
 
 mod context;
-mod element;
+mod data;
 mod error;
-mod flags;
-mod matrices;
-mod quantile;
-mod tensor;
+mod operations;
 
 pub use context::{Context, Progress};
-pub use element::{Bf16, Element, Float, F16};
+pub use data::*;
 pub use error::{Error, ErrorKind, Result};
-pub use flags::{DetFlags, QrFlags, QuantileFlags, SvdFlags};
-pub use quantile::{Method, Quantiles};
-pub use tensor::{Tensor, View, ViewMut};
+pub use operations::*;
 
 /// The version of libsheaf, as major * 10000 + minor * 100 + patch.
 pub fn version() -> u32 {

@@ -1,13 +1,10 @@
+mod common;
+
+use common::assert_close;
 use sheaf::*;
 use std::ops::ControlFlow;
 
 const A: [f64; 4] = [3.0, 8.0, 4.0, -6.0]; // orthogonal columns of lengths 5 and 10
-
-#[track_caller]
-fn assert_close(got: &[f64], expected: &[f64]) {
-    let close = got.len() == expected.len() && got.iter().zip(expected).all(|(g, e)| (g - e).abs() < 1e-13);
-    assert!(close, "{got:?} is not {expected:?}");
-}
 
 #[test]
 fn allocating_forms() -> Result<()> {
@@ -73,36 +70,98 @@ fn quantiles() -> Result<()> {
 }
 
 #[test]
-fn a_view_stays_inside_its_slice() {
-    let mut data = [0.0; 6];
-    let error = View::new(&data, &[2, 2]).unwrap_err();
-    assert_eq!(error.to_string(), "view: expected a layout that fits 6 elements, got shape [2, 2]");
-    assert!(View::new(&data[..0], &[1 << 32, 1 << 32]).is_err());
-    assert!(View::new(&data[..0], &[0, usize::MAX]).is_err());
-    assert!(View::strided(&data, 0, &[2, 3], &[3, 1]).is_ok());
-    assert!(View::strided(&data, 1, &[2, 3], &[3, 1]).is_err());
-    assert!(View::strided(&data, 0, &[2, 3], &[3]).is_err());
-    assert!(View::strided(&data, 0, &[3], &[isize::MIN]).is_err());
-    assert!(View::strided(&data, usize::MAX, &[2], &[1]).is_err());
-    assert!(View::strided(&data[..0], 0, &[], &[]).is_err());
-    assert!(View::strided(&data[..0], 0, &[0, 3], &[3, 1]).is_ok());
-    assert!(ViewMut::strided(&mut data, 0, &[3, 2], &[1, 3]).is_ok());
-    assert!(ViewMut::strided(&mut data, 0, &[3, 2], &[1, 2]).is_err());
-    assert!(ViewMut::strided(&mut data, 0, &[2], &[0]).is_err());
+fn complex_matrices_have_real_magnitudes() -> Result<()> {
+    let (sheaf, data) = (Context::new(), A.map(|im| Complex { re: 0.0, im })); // i A
+    let a = View::new(&data, &[2, 2])?;
+    assert_close(sheaf.svd(&a, SvdFlags::NONE)?.1.as_slice(), &[10.0, 5.0]);
+    let (sign, log) = sheaf.slogdet(&a, DetFlags::NONE)?;
+    let Complex { re, im } = sign.as_slice()[0];
+    assert_close(&[re, im, log.as_slice()[0]], &[1.0, 0.0, 50_f64.ln()]);
+    let single = View::of(&[[Complex { re: 3.0_f32, im: 4.0 }]])?;
+    assert!((sheaf.singular_values(&single, SvdFlags::NONE)?.as_slice()[0] - 5.0).abs() < 1e-5);
+    Ok(())
 }
 
 #[test]
-fn each_thread_gets_its_own_message() {
-    std::thread::scope(|scope| {
-        for n in 2..10 {
-            scope.spawn(move || {
-                let a = View::strided(&A, 0, &[1, n], &[0, 0]).unwrap();
-                let error = Context::new().det(&a, DetFlags::NONE).unwrap_err();
-                assert_eq!(error.kind(), ErrorKind::Shape);
-                assert!(error.to_string().contains(&format!("[1, {n}]")), "{error}");
-            });
-        }
-    });
+fn solvers() -> Result<()> {
+    let (sheaf, a) = (Context::new(), View::new(&A, &[2, 2])?);
+    let b = View::of(&[[11.0, -2.0], [3.0, 4.0]])?.columns()?; // two right-hand sides for the one matrix
+    assert_close(sheaf.solve(&a, &b)?.as_slice(), &[1.0, 1.0, 1.0, 0.0]);
+    let (inverse, det) = sheaf.inverse(&a)?;
+    assert_close(inverse.as_slice(), &[0.12, 0.16, 0.08, -0.06]);
+    assert_close(det.as_slice(), &[-50.0]);
+    assert_close(sheaf.pinv(&a, None)?.0.as_slice(), inverse.as_slice());
+    let (u, p) = sheaf.polar(&a, PolarFlags::NONE)?;
+    assert_close(u.as_slice(), &[0.6, 0.8, 0.8, -0.6]);
+    assert_close(p.as_slice(), &[5.0, 0.0, 0.0, 10.0]);
+
+    let (mut x, mut out, mut rank) = ([[0.0; 2]; 2], [[0.0; 2]; 2], [0]);
+    sheaf.solve_into(&a, &b, &mut ViewMut::of(&mut x)?.columns()?)?;
+    assert_close(x.as_flattened(), &[1.0, 1.0, 1.0, 0.0]);
+    sheaf.inverse_into(&a, Some(&mut ViewMut::of(&mut out)?), None)?;
+    assert_close(out.as_flattened(), inverse.as_slice());
+    sheaf.polar_into(&a, PolarFlags::ROTATION, None, Some(&mut ViewMut::of(&mut out)?))?;
+    assert_close(out.as_flattened(), &[-5.0, 0.0, 0.0, 10.0]);
+    let graded = View::of(&[[1.0, 0.0], [0.0, 1e-3]])?;
+    sheaf.pinv_into(&graded, Some(0.1), None, Some(&mut ViewMut::new(&mut rank, &[])?))?;
+    assert_eq!(rank, [1]);
+    Ok(())
+}
+
+#[test]
+fn least_squares() -> Result<()> {
+    let (sheaf, ones) = (Context::new(), View::of(&[[1.0]; 3])?); // the fit is a mean
+    let fit = sheaf.lstsq(&ones, &View::of(&[[1.0], [2.0], [6.0]])?, LeastSquares::new())?;
+    assert_close(&[fit.x.as_slice()[0], fit.residual.as_slice()[0]], &[3.0, 14.0]);
+    assert_eq!(fit.rank.as_slice(), [1]);
+
+    let (b, weights) = (View::of(&[[1.0], [f64::NAN], [5.0]])?, View::of(&[1_u8, 1, 3])?);
+    let (options, mut x) = (LeastSquares::new().weights(&weights).skip_nan(), [[0.0]]);
+    sheaf.lstsq_into(&ones, &b, options, Some(&mut ViewMut::of(&mut x)?), None, None)?;
+    assert_close(&x[0], &[4.0]);
+    assert_eq!(sheaf.lstsq(&ones, &b, options.rtol(3.0))?.rank.as_slice(), [0]);
+    Ok(())
+}
+
+#[test]
+fn rolling_and_grouped_quantiles() -> Result<()> {
+    let (sheaf, x, median) = (Context::new(), View::of(&[1_i32, 9, 3, 7])?, Quantiles::new(&[0.5]));
+    let trailing = sheaf.quantile_rolling(&x, Window::trailing(2), median, Method::Linear)?;
+    assert!(trailing.as_slice()[0].is_nan());
+    assert_eq!(trailing.as_slice()[1..], [5.0, 6.0, 5.0]);
+    let mut smooth = [[0; 4]];
+    sheaf.quantile_rolling_into(
+        &x,
+        Window::around(1),
+        median,
+        Method::Linear,
+        &mut ViewMut::of(&mut smooth)?,
+    )?;
+    assert_eq!(smooth, [[5, 3, 7, 5]]);
+
+    let groups = Groups { labels: &[1_usize, 0, 1, 0], count: 2 };
+    assert_eq!(sheaf.quantile_grouped(&x, groups, median, Method::Linear)?.as_slice(), [8.0, 2.0]);
+    let (rows, mut out) = (View::of(&[[1.0, 2.0], [5.0, 6.0], [3.0, 8.0]])?, [[[0.0; 2]]]);
+    let groups = Groups { labels: &[0, -1, 0], count: 1 };
+    sheaf.quantile_grouped_into(
+        &rows,
+        groups,
+        median.along(&[0]),
+        Method::Linear,
+        &mut ViewMut::of(&mut out)?,
+    )?;
+    assert_eq!(out, [[[2.0, 5.0]]]);
+    Ok(())
+}
+
+/// Code that is generic over `Float` may take singular values to be of the same type.
+#[test]
+fn a_float_is_its_own_real_type() -> Result<()> {
+    fn largest<T: Float>(a: &View<T>) -> Result<T> {
+        Ok(Context::new().singular_values(a, SvdFlags::NONE)?.as_slice()[0])
+    }
+    assert_close(&[largest(&View::new(&A, &[2, 2])?)?], &[10.0]);
+    Ok(())
 }
 
 #[test]

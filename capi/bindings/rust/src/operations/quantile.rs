@@ -31,9 +31,9 @@ pub enum Method {
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Quantiles<'a> {
-    q: &'a [f64],
-    axes: Option<&'a [i32]>,
-    flags: QuantileFlags,
+    pub(super) q: &'a [f64],
+    pub(super) axes: Option<&'a [i32]>,
+    pub(super) flags: QuantileFlags,
 }
 
 impl<'a> Quantiles<'a> {
@@ -42,7 +42,7 @@ impl<'a> Quantiles<'a> {
         Self { q, axes: None, flags: QuantileFlags::NONE }
     }
 
-    /// Reduces only these axes. Negative ones count from the end.
+    /// Works along these axes only. Negative ones count from the end.
     pub fn along(self, axes: &'a [i32]) -> Self {
         Self { axes: Some(axes), ..self }
     }
@@ -75,14 +75,14 @@ impl Context<'_> {
     ) -> Result<Tensor<T::Quantile>> {
         let (q, q_count, axes, axis_count, flags) = which.for_c();
         let mut out = null_mut();
-        self.call(|context| unsafe {
+        self.call("quantile", |context| unsafe {
             sheaf_quantile(context, x.handle, q, q_count, axes, axis_count, method as i32, flags, &mut out)
         })?;
         Ok(unsafe { Tensor::own(out) })
     }
 
     /// [`quantile`](Self::quantile) into the caller's memory. For integers `out` may also be `f32`, or `T`
-    /// itself with a method that picks an element.
+    /// itself, which rounds to the nearest.
     pub fn quantile_into<T: Element, R: Element>(
         &self,
         x: &View<T>,
@@ -91,7 +91,7 @@ impl Context<'_> {
         out: &mut ViewMut<R>,
     ) -> Result<()> {
         let (q, q_count, axes, axis_count, flags) = which.for_c();
-        self.call(|context| unsafe {
+        self.call("quantile_into", |context| unsafe {
             sheaf_quantile_into(
                 context,
                 x.handle,
@@ -116,7 +116,7 @@ impl Context<'_> {
     ) -> Result<Tensor<T::Quantile>> {
         let (q, q_count, axes, axis_count, flags) = which.for_c();
         let mut out = null_mut();
-        self.call(|context| unsafe {
+        self.call("quantile_weighted", |context| unsafe {
             sheaf_quantile_weighted(
                 context,
                 x.handle,
@@ -141,7 +141,7 @@ impl Context<'_> {
         out: &mut ViewMut<R>,
     ) -> Result<()> {
         let (q, q_count, axes, axis_count, flags) = which.for_c();
-        self.call(|context| unsafe {
+        self.call("quantile_weighted_into", |context| unsafe {
             sheaf_quantile_weighted_into(
                 context,
                 x.handle,

@@ -54,6 +54,14 @@ flags! {
 }
 
 flags! {
+    /// Options of the polar decomposition.
+    PolarFlags {
+        /// For real, square matrices: U is the nearest rotation, and P's smallest eigenvalue has the sign of det A.
+        ROTATION = SHEAF_POLAR_ROTATION,
+    }
+}
+
+flags! {
     /// Options of quantiles, joined with `|`.
     QuantileFlags {
         /// Ignore NaN.
