@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Lints and tests the Go package, then runs the README's example from another module.
+# Lints and tests the Go package, then runs the README's example on the committed one, from a git URL.
 source "$(dirname "$0")/common.sh"
 source "$root/tests/package/toolchains.sh"
 
@@ -11,6 +11,16 @@ GOEXPERIMENT=cgocheck2 go test -race -count 1 .
 mkdir ../user
 cd ../user
 go mod init user
-go mod edit -require sheaf@v1.0.0 -replace sheaf=../go
 code_block go ../go/README.md >main.go
-go run . | grep -xF '[3.0 2.0 4.0 1.0] [3.5 1.5]'
+
+# Go wants a host in the URL. Git maps this made-up one to a local repository, and may reach no other.
+repository=git.test/sheaf
+export GIT_CONFIG_GLOBAL=$work/gitconfig GOPRIVATE=$repository.git
+git config --global "url.$(committed_url).insteadOf" "https://$repository"
+git config --global protocol.allow never
+git config --global protocol.file.allow always
+source <(code_block sh ../go/README.md | sed "s|HOST/PATH|$repository|")
+go run . | diff - <(code_block text ../go/README.md)
+
+go mod edit -require sheaf@v1.1.0 -replace sheaf=../go
+go run . | diff - <(code_block text ../go/README.md)

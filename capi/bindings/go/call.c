@@ -30,19 +30,35 @@ static sheaf_status operate(const sheaf_context* context, const go_call* call, c
       return sheaf_slogdet_into(context, t[0], call->flags, t[1], t[2]);
     case GO_SVD:
       return sheaf_svd_into(context, t[0], call->flags, t[1], t[2], t[3]);
+    case GO_SOLVE:
+      return sheaf_solve_into(context, t[0], t[1], call->flags, t[2]);
+    case GO_INVERSE:
+      return sheaf_inverse_into(context, t[0], call->flags, t[1], t[2]);
+    case GO_LSTSQ:
+      return sheaf_lstsq_into(context, t[0], t[1], t[2], call->rtol, call->flags, t[3], t[4], t[5]);
+    case GO_PINV:
+      return sheaf_pinv_into(context, t[0], call->rtol, call->flags, t[1], t[2]);
+    case GO_POLAR:
+      return sheaf_polar_into(context, t[0], call->flags, t[1], t[2]);
     case GO_QUANTILE:
       return sheaf_quantile_into(context, t[0], q, call->q_count, call->axes, call->axis_count, call->method,
                                  call->flags, t[1]);
     case GO_QUANTILE_WEIGHTED:
       return sheaf_quantile_weighted_into(context, t[0], t[1], q, call->q_count, call->axes, call->axis_count,
                                           call->flags, t[2]);
+    case GO_QUANTILE_ROLLING:
+      return sheaf_quantile_rolling_into(context, t[0], q, call->q_count, call->axes[0], call->before,
+                                         call->after, call->min_count, call->method, call->flags, t[1]);
+    case GO_QUANTILE_GROUPED:
+      return sheaf_quantile_grouped_into(context, t[0], t[1], call->group_count, q, call->q_count,
+                                         call->axes[0], call->method, call->flags, t[2]);
   }
   return SHEAF_ERROR_INTERNAL;
 }
 
-sheaf_status sheaf_go_run(go_call* call, const double* q, char* data0, char* data1, char* data2,
-                          char* data3) {
-  char* const data[GO_MOST_TENSORS] = {data0, data1, data2, data3};
+sheaf_status sheaf_go_run(go_call* call, const double* q, char* data0, char* data1, char* data2, char* data3,
+                          char* data4, char* data5) {
+  char* const data[GO_MOST_TENSORS] = {data0, data1, data2, data3, data4, data5};
   sheaf_tensor* tensors[GO_MOST_TENSORS] = {NULL};
   sheaf_context* context = NULL;
 

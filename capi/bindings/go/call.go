@@ -5,29 +5,33 @@ import "C"
 
 import (
 	"context"
+	"fmt"
+	"reflect"
 	"runtime/cgo"
-	"slices"
 	"sync"
 	"unsafe"
 )
 
 // call gathers the arguments of one operation. After a fault, the remaining steps do nothing.
 type call struct {
-	args     *C.go_call
-	q        []float64
-	data     [C.GO_MOST_TENSORS]*C.char
-	tensors  int
-	ctx      context.Context
-	progress func(done, total int64)
-	panicked any
-	err      error
+	function  string // as the caller knows it
+	args      *C.go_call
+	q         []float64
+	data      [C.GO_MOST_TENSORS]*C.char
+	types     [C.GO_MOST_TENSORS]reflect.Type
+	tensors   int
+	allocated int // bytes, of results
+	ctx       context.Context
+	progress  func(done, total int64)
+	panicked  any
+	err       error
 }
 
 var calls = sync.Pool{New: func() any { return &call{args: new(C.go_call)} }}
 
-func begin(ctx context.Context, operation C.go_operation, flags uint32, options []Option) *call {
+func begin(ctx context.Context, function string, operation C.go_operation, flags uint32, options []Option) *call {
 	c := calls.Get().(*call)
-	c.ctx = ctx
+	c.ctx, c.function = ctx, function
 	c.args.operation, c.args.flags = operation, C.uint32_t(flags)
 	c.args.threads, c.args.lapack_threshold, c.args.reporter = 0, -1, 0
 	for _, option := range options {
@@ -37,17 +41,18 @@ func begin(ctx context.Context, operation C.go_operation, flags uint32, options 
 }
 
 // add passes t as the operation's next tensor.
-func add[T Element](c *call, name string, t *Tensor[T]) {
+func add[T Number](c *call, name string, t *Tensor[T]) {
 	index := c.tensors
 	c.tensors++
-	if t == nil || c.err != nil {
+	if t == nil {
 		return
 	}
-	if c.err = t.check(name); c.err != nil {
+	if t.check(c, name); c.err != nil {
 		return
 	}
 	layout := &c.args.layouts[index]
-	layout.dtype, layout.rank, layout.strided = dtypeOf[T](), C.int32_t(len(t.Shape)), 0
+	c.types[index] = typeOf[T]()
+	layout.dtype, layout.rank, layout.strided = dtypeOf(c.types[index]), C.int32_t(len(t.Shape)), 0
 	for axis, extent := range t.Shape {
 		layout.shape[axis] = C.int64_t(extent)
 	}
@@ -59,20 +64,22 @@ func add[T Element](c *call, name string, t *Tensor[T]) {
 	}
 }
 
-// addNew allocates t as the operation's next tensor.
-func addNew[T Element](c *call, name string, t *Tensor[T], head []int, tail ...int) {
-	shape := append(slices.Clone(head), tail...)
-	if c.err == nil && size(shape) >= mostElements {
-		c.err = failure(ErrTooLarge, "%s: expected a result that fits in memory, got shape %v", name, shape)
-	}
-	if c.err == nil {
-		*t = View(make([]T, size(shape)), shape...)
-	}
+// addNumbers is add for an output with a number for each matrix or slice. If there is only one, and so no
+// axis, a vector of one element can take it.
+func addNumbers[T Number](c *call, name string, t *Tensor[T], axes int) {
+	layout := &c.args.layouts[c.tensors]
 	add(c, name, t)
+	if axes == 0 && layout.rank == 1 && layout.shape[0] == 1 {
+		layout.rank = 0
+	}
 }
 
-// Go's heap has 48 bits of address, and make panics past them.
-const mostElements = 1 << 45
+// fail records a fault that this package found, unless there is an earlier one.
+func (c *call) fail(status Status, format string, values ...any) {
+	if c.err == nil {
+		c.err = c.failure(status, fmt.Sprintf(format, values...))
+	}
+}
 
 func (c *call) run() error {
 	defer c.release()
@@ -84,7 +91,8 @@ func (c *call) run() error {
 		defer handle.Delete()
 		c.args.reporter = C.uintptr_t(handle)
 	}
-	status := C.sheaf_go_run(c.args, (*C.double)(unsafe.SliceData(c.q)), c.data[0], c.data[1], c.data[2], c.data[3])
+	status := C.sheaf_go_run(c.args, (*C.double)(unsafe.SliceData(c.q)),
+		c.data[0], c.data[1], c.data[2], c.data[3], c.data[4], c.data[5])
 	switch {
 	case c.panicked != nil:
 		panic(c.panicked)
@@ -93,7 +101,7 @@ func (c *call) run() error {
 	case status == C.SHEAF_ERROR_CANCELLED:
 		return c.ctx.Err()
 	}
-	return &Error{Status(status), C.GoString(&c.args.message[0])}
+	return c.failure(Status(status), c.inGoTerms(C.GoString(&c.args.message[0])))
 }
 
 func (c *call) release() {

@@ -29,15 +29,19 @@ const (
 )
 
 // addMatrices passes a as the input, and gives its shape. libsheaf refuses one that holds no matrix.
-func addMatrices[T Float](c *call, a *Tensor[T]) (batch []int, m, n int) {
+func addMatrices[T Entry](c *call, a *Tensor[T]) (batch []int, m, n int) {
 	add(c, "a", a)
-	if rank := len(a.Shape); rank >= 2 {
-		return a.Shape[:rank-2], a.Shape[rank-2], a.Shape[rank-1]
+	return splitMatrices(a.Shape)
+}
+
+func splitMatrices(shape []int) (batch []int, m, n int) {
+	if rank := len(shape); rank >= 2 {
+		return shape[:rank-2], shape[rank-2], shape[rank-1]
 	}
 	return nil, 0, 0
 }
 
-func addNewQR[T Float](c *call, a *Tensor[T], flags QRFlags, q, r *Tensor[T]) (batch []int, n int) {
+func addNewQR[T Entry](c *call, a *Tensor[T], flags QRFlags, q, r *Tensor[T]) (batch []int, n int) {
 	batch, m, n := addMatrices(c, a)
 	inner := min(m, n)
 	if flags&QRComplete != 0 {
@@ -49,15 +53,15 @@ func addNewQR[T Float](c *call, a *Tensor[T], flags QRFlags, q, r *Tensor[T]) (b
 }
 
 // QR gives A = QR, with q [..., m, k] orthonormal and r [..., k, n] upper triangular.
-func QR[T Float](ctx context.Context, a Tensor[T], flags QRFlags, options ...Option) (q, r Tensor[T], err error) {
-	c := begin(ctx, C.GO_QR, uint32(flags), options)
+func QR[T Entry](ctx context.Context, a Tensor[T], flags QRFlags, options ...Option) (q, r Tensor[T], err error) {
+	c := begin(ctx, "QR", C.GO_QR, uint32(flags), options)
 	addNewQR(c, &a, flags, &q, &r)
-	return q, r, c.run()
+	return two(q, r, c.run())
 }
 
 // QRInto is [QR] into the caller's tensors.
-func QRInto[T Float](ctx context.Context, a Tensor[T], flags QRFlags, q, r *Tensor[T], options ...Option) error {
-	c := begin(ctx, C.GO_QR, uint32(flags), options)
+func QRInto[T Entry](ctx context.Context, a Tensor[T], flags QRFlags, q, r *Tensor[T], options ...Option) error {
+	c := begin(ctx, "QRInto", C.GO_QR, uint32(flags), options)
 	add(c, "a", &a)
 	add(c, "q", q)
 	add(c, "r", r)
@@ -65,18 +69,18 @@ func QRInto[T Float](ctx context.Context, a Tensor[T], flags QRFlags, q, r *Tens
 }
 
 // QRPivoted is the rank-revealing [QR]: column j of QR is column perm[j] of A.
-func QRPivoted[T Float](ctx context.Context, a Tensor[T], flags QRFlags,
+func QRPivoted[T Entry](ctx context.Context, a Tensor[T], flags QRFlags,
 	options ...Option) (q, r Tensor[T], perm Tensor[int64], err error) {
-	c := begin(ctx, C.GO_QR_PIVOTED, uint32(flags), options)
+	c := begin(ctx, "QRPivoted", C.GO_QR_PIVOTED, uint32(flags), options)
 	batch, n := addNewQR(c, &a, flags, &q, &r)
 	addNew(c, "perm", &perm, batch, n)
-	return q, r, perm, c.run()
+	return three(q, r, perm, c.run())
 }
 
 // QRPivotedInto is [QRPivoted] into the caller's tensors.
-func QRPivotedInto[T Float](ctx context.Context, a Tensor[T], flags QRFlags, q, r *Tensor[T], perm *Tensor[int64],
+func QRPivotedInto[T Entry](ctx context.Context, a Tensor[T], flags QRFlags, q, r *Tensor[T], perm *Tensor[int64],
 	options ...Option) error {
-	c := begin(ctx, C.GO_QR_PIVOTED, uint32(flags), options)
+	c := begin(ctx, "QRPivotedInto", C.GO_QR_PIVOTED, uint32(flags), options)
 	add(c, "a", &a)
 	add(c, "q", q)
 	add(c, "r", r)
@@ -85,45 +89,60 @@ func QRPivotedInto[T Float](ctx context.Context, a Tensor[T], flags QRFlags, q, 
 }
 
 // Det gives the determinants, [...], of square matrices.
-func Det[T Float](ctx context.Context, a Tensor[T], flags DetFlags, options ...Option) (det Tensor[T], err error) {
-	c := begin(ctx, C.GO_DET, uint32(flags), options)
+func Det[T Entry](ctx context.Context, a Tensor[T], flags DetFlags, options ...Option) (det Tensor[T], err error) {
+	c := begin(ctx, "Det", C.GO_DET, uint32(flags), options)
 	batch, _, _ := addMatrices(c, &a)
 	addNew(c, "det", &det, batch)
-	return det, c.run()
+	return one(det, c.run())
 }
 
 // DetInto is [Det] into the caller's tensor.
-func DetInto[T Float](ctx context.Context, a Tensor[T], flags DetFlags, det *Tensor[T], options ...Option) error {
-	c := begin(ctx, C.GO_DET, uint32(flags), options)
-	add(c, "a", &a)
-	add(c, "det", det)
+func DetInto[T Entry](ctx context.Context, a Tensor[T], flags DetFlags, det *Tensor[T], options ...Option) error {
+	c := begin(ctx, "DetInto", C.GO_DET, uint32(flags), options)
+	batch, _, _ := addMatrices(c, &a)
+	addNumbers(c, "det", det, len(batch))
+	return c.run()
+}
+
+func slogDet[R Float, T Entry](c *call, a Tensor[T]) (sign Tensor[T], log Tensor[R], err error) {
+	batch, _, _ := addMatrices(c, &a)
+	addNew(c, "sign", &sign, batch)
+	addNew(c, "log", &log, batch)
+	return two(sign, log, c.run())
+}
+
+func slogDetInto[R Float, T Entry](c *call, a Tensor[T], sign *Tensor[T], log *Tensor[R]) error {
+	batch, _, _ := addMatrices(c, &a)
+	addNumbers(c, "sign", sign, len(batch))
+	addNumbers(c, "log", log, len(batch))
 	return c.run()
 }
 
 // SlogDet gives the determinants as a sign of -1, 0 or 1 and the natural logarithm of the magnitude.
 func SlogDet[T Float](ctx context.Context, a Tensor[T], flags DetFlags,
 	options ...Option) (sign, log Tensor[T], err error) {
-	c := begin(ctx, C.GO_SLOGDET, uint32(flags), options)
-	batch, _, _ := addMatrices(c, &a)
-	addNew(c, "sign", &sign, batch)
-	addNew(c, "log", &log, batch)
-	return sign, log, c.run()
+	return slogDet[T](begin(ctx, "SlogDet", C.GO_SLOGDET, uint32(flags), options), a)
 }
 
 // SlogDetInto is [SlogDet] into the caller's tensors.
 func SlogDetInto[T Float](ctx context.Context, a Tensor[T], flags DetFlags, sign, log *Tensor[T],
 	options ...Option) error {
-	c := begin(ctx, C.GO_SLOGDET, uint32(flags), options)
-	add(c, "a", &a)
-	add(c, "sign", sign)
-	add(c, "log", log)
-	return c.run()
+	return slogDetInto(begin(ctx, "SlogDetInto", C.GO_SLOGDET, uint32(flags), options), a, sign, log)
 }
 
-// SVD gives A = U diag(s) Vᵀ, with u [..., m, k], s [..., k] descending and vt [..., k, n].
-func SVD[T Float](ctx context.Context, a Tensor[T], flags SVDFlags,
-	options ...Option) (u, s, vt Tensor[T], err error) {
-	c := begin(ctx, C.GO_SVD, uint32(flags), options)
+// SlogDetComplex is [SlogDet] for complex matrices. The sign has modulus 1, or is 0.
+func SlogDetComplex[R Float, T Complex](ctx context.Context, a Tensor[T], flags DetFlags,
+	options ...Option) (sign Tensor[T], log Tensor[R], err error) {
+	return slogDet[R](begin(ctx, "SlogDetComplex", C.GO_SLOGDET, uint32(flags), options), a)
+}
+
+// SlogDetComplexInto is [SlogDetComplex] into the caller's tensors.
+func SlogDetComplexInto[R Float, T Complex](ctx context.Context, a Tensor[T], flags DetFlags, sign *Tensor[T],
+	log *Tensor[R], options ...Option) error {
+	return slogDetInto(begin(ctx, "SlogDetComplexInto", C.GO_SLOGDET, uint32(flags), options), a, sign, log)
+}
+
+func svd[R Float, T Entry](c *call, a Tensor[T], flags SVDFlags) (u Tensor[T], s Tensor[R], vt Tensor[T], err error) {
 	batch, m, n := addMatrices(c, &a)
 	left, right := min(m, n), min(m, n)
 	if flags&SVDFull != 0 {
@@ -136,16 +155,37 @@ func SVD[T Float](ctx context.Context, a Tensor[T], flags SVDFlags,
 	} else {
 		addNew(c, "vt", &vt, batch, right, n)
 	}
-	return u, s, vt, c.run()
+	return three(u, s, vt, c.run())
 }
 
-// SVDInto is [SVD] into the caller's tensors.
-func SVDInto[T Float](ctx context.Context, a Tensor[T], flags SVDFlags, u, s, vt *Tensor[T],
-	options ...Option) error {
-	c := begin(ctx, C.GO_SVD, uint32(flags), options)
+func svdInto[R Float, T Entry](c *call, a Tensor[T], u *Tensor[T], s *Tensor[R], vt *Tensor[T]) error {
 	add(c, "a", &a)
 	add(c, "u", u)
 	add(c, "s", s)
 	add(c, "vt", vt)
 	return c.run()
+}
+
+// SVD gives A = U diag(s) Vᵀ, with u [..., m, k], s [..., k] descending and vt [..., k, n].
+func SVD[T Float](ctx context.Context, a Tensor[T], flags SVDFlags,
+	options ...Option) (u, s, vt Tensor[T], err error) {
+	return svd[T](begin(ctx, "SVD", C.GO_SVD, uint32(flags), options), a, flags)
+}
+
+// SVDInto is [SVD] into the caller's tensors.
+func SVDInto[T Float](ctx context.Context, a Tensor[T], flags SVDFlags, u, s, vt *Tensor[T],
+	options ...Option) error {
+	return svdInto(begin(ctx, "SVDInto", C.GO_SVD, uint32(flags), options), a, u, s, vt)
+}
+
+// SVDComplex is [SVD] for complex matrices.
+func SVDComplex[R Float, T Complex](ctx context.Context, a Tensor[T], flags SVDFlags,
+	options ...Option) (u Tensor[T], s Tensor[R], vt Tensor[T], err error) {
+	return svd[R](begin(ctx, "SVDComplex", C.GO_SVD, uint32(flags), options), a, flags)
+}
+
+// SVDComplexInto is [SVDComplex] into the caller's tensors.
+func SVDComplexInto[R Float, T Complex](ctx context.Context, a Tensor[T], flags SVDFlags, u *Tensor[T],
+	s *Tensor[R], vt *Tensor[T], options ...Option) error {
+	return svdInto(begin(ctx, "SVDComplexInto", C.GO_SVD, uint32(flags), options), a, u, s, vt)
 }

@@ -45,15 +45,16 @@ type Quantiles struct {
 	Flags QuantileFlags
 }
 
-func (which Quantiles) begin(ctx context.Context, operation C.go_operation, method Method, options []Option) *call {
-	c := begin(ctx, operation, uint32(which.Flags), options)
+func (which Quantiles) begin(ctx context.Context, function string, operation C.go_operation, method Method,
+	options []Option) *call {
+	c := begin(ctx, function, operation, uint32(which.Flags), options)
 	c.q, c.args.q_count, c.args.method = which.Q, C.int64_t(len(which.Q)), C.sheaf_method(method)
 	c.args.axis_count = saturate(len(which.Axes))
 	if which.Axes == nil {
 		c.args.axis_count = C.SHEAF_ALL_AXES
 	}
 	if len(which.Axes) > len(c.args.axes) {
-		c.err = failure(ErrArgument, "axes: expected at most %d, got %d", len(c.args.axes), len(which.Axes))
+		c.fail(ErrArgument, "Axes: expected at most %d, got %d", len(c.args.axes), len(which.Axes))
 		return c
 	}
 	for i, axis := range which.Axes {
@@ -62,11 +63,17 @@ func (which Quantiles) begin(ctx context.Context, operation C.go_operation, meth
 	return c
 }
 
-// resultShape is right for valid axes. libsheaf refuses the others.
-func (which Quantiles) resultShape(input []int) (shape []int) {
-	if which.Flags&DropQAxis == 0 {
-		shape = append(shape, len(which.Q))
+// qAxis is the start of a result's shape.
+func (which Quantiles) qAxis() []int {
+	if which.Flags&DropQAxis != 0 {
+		return nil
 	}
+	return []int{len(which.Q)}
+}
+
+// resultShape is right for valid axes. libsheaf refuses the others.
+func (which Quantiles) resultShape(input []int) []int {
+	shape := which.qAxis()
 	for axis, extent := range input {
 		if which.Axes != nil && !slices.Contains(which.Axes, axis) && !slices.Contains(which.Axes, axis-len(input)) {
 			shape = append(shape, extent)
@@ -77,22 +84,33 @@ func (which Quantiles) resultShape(input []int) (shape []int) {
 	return shape
 }
 
+func (which Quantiles) resultRank(input int) int {
+	rank := len(which.qAxis())
+	if which.Flags&KeepDims != 0 {
+		return rank + input
+	}
+	if which.Axes == nil {
+		return rank
+	}
+	return rank + input - len(which.Axes)
+}
+
 // Quantile gives the quantiles of the slices of x. For floats R is T. For integers it is float64 or float32,
-// or T itself with a method that picks an element.
+// or T itself, which rounds to the nearest.
 func Quantile[R, T Element](ctx context.Context, x Tensor[T], which Quantiles, method Method,
 	options ...Option) (out Tensor[R], err error) {
-	c := which.begin(ctx, C.GO_QUANTILE, method, options)
+	c := which.begin(ctx, "Quantile", C.GO_QUANTILE, method, options)
 	add(c, "x", &x)
 	addNew(c, "out", &out, which.resultShape(x.Shape))
-	return out, c.run()
+	return one(out, c.run())
 }
 
 // QuantileInto is [Quantile] into the caller's tensor.
 func QuantileInto[R, T Element](ctx context.Context, x Tensor[T], which Quantiles, method Method, out *Tensor[R],
 	options ...Option) error {
-	c := which.begin(ctx, C.GO_QUANTILE, method, options)
+	c := which.begin(ctx, "QuantileInto", C.GO_QUANTILE, method, options)
 	add(c, "x", &x)
-	add(c, "out", out)
+	addNumbers(c, "out", out, which.resultRank(len(x.Shape)))
 	return c.run()
 }
 
@@ -100,19 +118,19 @@ func QuantileInto[R, T Element](ctx context.Context, x Tensor[T], which Quantile
 // The weights have x's shape; a zero stride broadcasts. R is as for [Quantile].
 func QuantileWeighted[R, T, W Element](ctx context.Context, x Tensor[T], weights Tensor[W], which Quantiles,
 	options ...Option) (out Tensor[R], err error) {
-	c := which.begin(ctx, C.GO_QUANTILE_WEIGHTED, InvertedCDF, options)
+	c := which.begin(ctx, "QuantileWeighted", C.GO_QUANTILE_WEIGHTED, InvertedCDF, options)
 	add(c, "x", &x)
 	add(c, "weights", &weights)
 	addNew(c, "out", &out, which.resultShape(x.Shape))
-	return out, c.run()
+	return one(out, c.run())
 }
 
 // QuantileWeightedInto is [QuantileWeighted] into the caller's tensor.
 func QuantileWeightedInto[R, T, W Element](ctx context.Context, x Tensor[T], weights Tensor[W], which Quantiles,
 	out *Tensor[R], options ...Option) error {
-	c := which.begin(ctx, C.GO_QUANTILE_WEIGHTED, InvertedCDF, options)
+	c := which.begin(ctx, "QuantileWeightedInto", C.GO_QUANTILE_WEIGHTED, InvertedCDF, options)
 	add(c, "x", &x)
 	add(c, "weights", &weights)
-	add(c, "out", out)
+	addNumbers(c, "out", out, which.resultRank(len(x.Shape)))
 	return c.run()
 }

@@ -1,10 +1,15 @@
-// Package sheaf computes QR, determinants, SVD and quantiles over stacks of matrices, on Go slices and
-// without copying them.
+// Package sheaf computes QR, determinants, SVD, solutions and quantiles over stacks of matrices, on Go slices
+// and without copying them.
 //
 // Matrices are the last two axes of a [Tensor], [..., m, n], and k is min(m, n). Each operation has a form
 // that allocates its results and an Into form that writes to the caller's tensors; there a nil output is not
 // wanted, and its work is skipped. Any number of goroutines may call at once. A call ends early, with the
-// context's error, within about a tenth of a second of the context's end or after the matrix in hand.
+// context's error, within about a tenth of a second of the context's end or after the matrix in hand. Beside
+// an error, the allocating forms return tensors without data.
+//
+// For complex numbers, a transpose is the conjugate transpose. Go cannot derive a real type from a complex
+// one, so the operations that have a real result have a form such as [SVDComplex], whose first type argument
+// names it: float32 for complex64, float64 for complex128.
 package sheaf
 
 // #cgo pkg-config: sheaf
@@ -16,32 +21,6 @@ func Version() int { return int(C.sheaf_version()) }
 
 // RuntimeInfo is one line with the version, the SIMD target, the BLAS build and the default number of threads.
 func RuntimeInfo() string { return C.GoString(C.sheaf_runtime_info()) }
-
-// Status is the kind of a failure, for use with errors.Is.
-type Status int32
-
-// The kinds of failure. Later versions of libsheaf may add more.
-const (
-	ErrArgument    Status = C.SHEAF_ERROR_ARGUMENT    // a bad layout, overlap, q, axis, flag or weight
-	ErrShape       Status = C.SHEAF_ERROR_SHAPE       // a rank or an extent that the operation cannot take
-	ErrDtype       Status = C.SHEAF_ERROR_DTYPE       // an element type that the operation cannot take
-	ErrTooLarge    Status = C.SHEAF_ERROR_TOO_LARGE   // past 32 axes, 63 bits of size or LAPACK's integers
-	ErrMemory      Status = C.SHEAF_ERROR_MEMORY      // an allocation failed
-	ErrConvergence Status = C.SHEAF_ERROR_CONVERGENCE // the SVD of some matrix did not converge
-	ErrUnsupported Status = C.SHEAF_ERROR_UNSUPPORTED // a valid request that this build cannot serve
-	ErrInternal    Status = C.SHEAF_ERROR_INTERNAL    // a fault in sheaf
-)
-
-func (s Status) Error() string { return C.GoString(C.sheaf_status_name(C.sheaf_status(s))) }
-
-// Error is a failure. Its message names the argument, what was expected and what was given.
-type Error struct {
-	Status  Status
-	Message string
-}
-
-func (e *Error) Error() string { return e.Message }
-func (e *Error) Unwrap() error { return e.Status }
 
 // An Option changes how one call runs.
 type Option func(*call)

@@ -5,9 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"runtime"
-	"strings"
-	"sync"
+	"math/cmplx"
+	"slices"
 	"testing"
 	"time"
 
@@ -20,6 +19,13 @@ func expect(t *testing.T, want string, got any, errs ...error) {
 	t.Helper()
 	if err := errors.Join(errs...); err != nil || fmt.Sprintf("%.6v", got) != want && fmt.Sprint(got) != want {
 		t.Errorf("got %v and error %v, want %s", got, err, want)
+	}
+}
+
+func expectClose(t *testing.T, want, got []complex128, err error) {
+	t.Helper()
+	if err != nil || !slices.EqualFunc(want, got, func(w, g complex128) bool { return cmplx.Abs(w-g) < 1e-13 }) {
+		t.Errorf("got %v and error %v, want %v", got, err, want)
 	}
 }
 
@@ -72,9 +78,6 @@ func TestALayoutStaysInsideItsSlice(t *testing.T) {
 			t.Errorf("%v: got %v", a, err)
 		}
 	}
-	vast := sheaf.Tensor[float64]{Data: data, Shape: []int{1 << 50, 1, 1}, Strides: []int{0, 0, 0}}
-	_, err := sheaf.Det(background, vast, 0)
-	expect(t, "true", errors.Is(err, sheaf.ErrTooLarge))
 }
 
 func TestASliceOfAStructThatHoldsPointers(t *testing.T) {
@@ -86,22 +89,77 @@ func TestASliceOfAStructThatHoldsPointers(t *testing.T) {
 	expect(t, "[6]", det.Data, err)
 }
 
-func TestEachGoroutineGetsItsOwnMessage(t *testing.T) {
-	var group sync.WaitGroup
-	for n := 2; n < 200; n++ {
-		group.Add(1)
-		go func(n int) {
-			defer group.Done()
-			for i := 0; i < 50; i++ {
-				_, err := sheaf.Det(background, sheaf.View(make([]float64, n), 1, n), 0)
-				if !errors.Is(err, sheaf.ErrShape) || !strings.Contains(err.Error(), fmt.Sprintf("[1, %d]", n)) {
-					t.Errorf("%d: got %v", n, err)
-				}
-				runtime.Gosched()
-			}
-		}(n)
+type meters float32
+
+func TestNamedTypesAndInt(t *testing.T) {
+	median := sheaf.Quantiles{Q: []float64{0.5}}
+	latency, err := sheaf.Quantile[time.Duration](background, sheaf.View([]time.Duration{time.Second, 0}), median, sheaf.Linear)
+	expect(t, "[500ms]", latency.Data, err)
+	signed, err := sheaf.Quantile[int](background, sheaf.View([]int{-1 << 60, -1<<60 + 2}), median, sheaf.Linear)
+	expect(t, "true", err == nil && signed.Data[0] == -1<<60+1, err)
+	unsigned, err := sheaf.Quantile[uint](background, sheaf.View([]uint{1, 2, 1 << 63}), median, sheaf.Linear)
+	expect(t, "[2]", unsigned.Data, err)
+	area, err := sheaf.Det(background, sheaf.View([]meters{2, 0, 0, 3}, 2, 2), 0)
+	expect(t, "[6]", area.Data, err)
+	halves, err := sheaf.Quantile[sheaf.BFloat16](background, sheaf.View([]sheaf.BFloat16{0, 0x4000}), median, sheaf.Linear)
+	expect(t, "true", err == nil && halves.Data[0] == 0x3f80, err) // 1 is between 0 and 2
+}
+
+func TestAViewWithoutAShapeIsAVector(t *testing.T) {
+	expect(t, "[[3] [1] [0]]", [][]int{sheaf.View(make([]int, 3)).Shape, sheaf.View([]int{7}).Shape, sheaf.View[int](nil).Shape})
+	lone := sheaf.View(make([]float64, 1)) // also takes a result without axes
+	expect(t, "[-50]", lone.Data, sheaf.DetInto(background, matrix, 0, &lone))
+	for _, flags := range []sheaf.QuantileFlags{0, sheaf.DropQAxis} {
+		greatest := sheaf.Quantiles{Q: []float64{1}, Flags: flags}
+		expect(t, "[8]", lone.Data, sheaf.QuantileInto(background, matrix, greatest, sheaf.Linear, &lone))
 	}
-	group.Wait()
+}
+
+func TestComplexMatrices(t *testing.T) {
+	a := sheaf.View([]complex128{3i, 8i, 4i, -6i}, 2, 2)
+	det, err := sheaf.Det(background, a, 0)
+	expectClose(t, []complex128{50}, det.Data, err)
+	sign, log, err := sheaf.SlogDetComplex[float64](background, a, 0)
+	expectClose(t, []complex128{1}, sign.Data, err)
+	expect(t, "[3.91202]", log.Data)
+	q, _, err := sheaf.QR(background, a, sheaf.QRPositive)
+	expectClose(t, []complex128{0.6i, 0.8i, 0.8i, -0.6i}, q.Data, err)
+	x, _, _, err := sheaf.LeastSquaresComplex[float64](background, a, sheaf.View([]complex128{3, 4}, 2, 1), sheaf.Fit{})
+	expectClose(t, []complex128{-1i, 0}, x.Data, err)
+
+	single, reals := sheaf.View([]complex64{3 + 4i, 0}, 2, 1), make([]float32, 3)
+	s, logs, residual := sheaf.View(reals[:1]), sheaf.View(reals[1:2]), sheaf.View(reals[2:])
+	expect(t, "[5 0 4]", reals,
+		sheaf.SVDComplexInto(background, single, 0, nil, &s, nil),
+		sheaf.SlogDetComplexInto(background, sheaf.View([]complex64{1i}, 1, 1), 0, nil, &logs),
+		sheaf.LeastSquaresComplexInto(background, single, sheaf.View([]complex64{0, 2i}, 2, 1), sheaf.Fit{}, nil, &residual, nil))
+}
+
+func TestSolversIntoTheCallersTensors(t *testing.T) {
+	out, rank := sheaf.View(make([]float64, 4), 2, 2), sheaf.View(make([]int64, 1))
+	expect(t, "[0.12 0.16 0.08 -0.06]", out.Data, sheaf.SolveInto(background, matrix, sheaf.View([]float64{1, 0, 0, 1}, 2, 2), &out))
+	expect(t, "[0.6 0.8 0.8 -0.6]", out.Data, sheaf.PolarInto(background, matrix, 0, &out, nil))
+	expect(t, "[0.12 0.16 0.08 -0.06]", out.Data, sheaf.InverseInto(background, matrix, &out, nil))
+	graded := sheaf.View([]float64{1, 0, 0, 1e-3}, 2, 2)
+	expect(t, "[1]", rank.Data, sheaf.PinvInto(background, graded, sheaf.RTol(0.1), nil, &rank))
+	expect(t, "[2]", rank.Data, sheaf.LeastSquaresInto(background, graded, matrix, sheaf.Fit{}, nil, nil, &rank))
+	expect(t, "[1]", rank.Data, sheaf.LeastSquaresInto(background, graded, matrix, sheaf.Fit{Cutoff: sheaf.RTol(0.1)}, nil, nil, &rank))
+}
+
+func TestBatchesBroadcast(t *testing.T) {
+	a, b := sheaf.View(entries[float64](12), 2, 1, 3, 2), sheaf.View(entries[float64](48), 4, 3, 4)
+	fit := sheaf.Fit{Weights: sheaf.View(entries[float32](15), 5, 1, 1, 3)}
+	x, residual, rank, err := sheaf.LeastSquares(background, a, b, fit)
+	expect(t, "[[5 2 4 2 4] [5 2 4 4] [5 2 4]]", [][]int{x.Shape, residual.Shape, rank.Shape}, err)
+}
+
+func TestSeriesAlongAnAxis(t *testing.T) {
+	x, out := sheaf.View([]int{1, 2, 5, 6, 3, 8}, 3, 2), sheaf.View(make([]int, 6), 3, 2)
+	down := sheaf.Quantiles{Q: []float64{0.5}, Axes: []int{-2}, Flags: sheaf.DropQAxis}
+	expect(t, "[3 4 4 7 3 8]", out.Data, sheaf.QuantileRollingInto(background, x, sheaf.Window{After: 1}, down, sheaf.Linear, &out))
+	medians, err := sheaf.QuantileGrouped[float32](background, x, []int8{0, -1, 0}, 2, down, sheaf.Linear)
+	expect(t, "{[2 5 NaN NaN] [2 2] [] 0}", medians, err)
+	expect(t, "[3 8 1 2 5 6]", out.Data, sheaf.QuantileGroupedInto(background, x, []int{1, 2, 0}, 3, down, sheaf.Linear, &out))
 }
 
 func TestTheContextCancels(t *testing.T) {

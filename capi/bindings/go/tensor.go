@@ -4,68 +4,37 @@ package sheaf
 import "C"
 
 import (
-	"fmt"
 	"math"
 	"math/bits"
 	"slices"
 )
 
-// Float16 is the bits of an IEEE half-precision float.
-type Float16 uint16
-
-// BFloat16 is the bits of a bfloat16.
-type BFloat16 uint16
-
-// Float is a type that the matrix operations take.
-type Float interface {
-	float32 | float64 | Float16 | BFloat16
-}
-
-// Element is a type that a tensor can hold.
-type Element interface {
-	Float | int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64
-}
-
 // Tensor gives a slice a shape. Element [i, j, ...] is Data[Offset + i*Strides[0] + j*Strides[1] + ...].
 // Strides may be negative or zero; nil means that Data[Offset:] is exactly the elements, in row-major order.
 // Each call checks the layout against the slice.
-type Tensor[T Element] struct {
+type Tensor[T Number] struct {
 	Data    []T
 	Shape   []int
 	Strides []int
 	Offset  int
 }
 
-// View is data as a dense row-major tensor.
-func View[T Element](data []T, shape ...int) Tensor[T] { return Tensor[T]{Data: data, Shape: shape} }
-
-func dtypeOf[T Element]() C.sheaf_dtype {
-	switch any(*new(T)).(type) {
-	case float32:
-		return C.SHEAF_F32
-	case float64:
-		return C.SHEAF_F64
-	case Float16:
-		return C.SHEAF_F16
-	case BFloat16:
-		return C.SHEAF_BF16
-	case int8:
-		return C.SHEAF_I8
-	case int16:
-		return C.SHEAF_I16
-	case int32:
-		return C.SHEAF_I32
-	case int64:
-		return C.SHEAF_I64
-	case uint8:
-		return C.SHEAF_U8
-	case uint16:
-		return C.SHEAF_U16
-	case uint32:
-		return C.SHEAF_U32
-	default:
-		return C.SHEAF_U64
+// View is data as a dense row-major tensor. Without a shape it is a vector.
+func View[T Number](data []T, shape ...int) Tensor[T] {
+	if shape == nil {
+		shape = []int{len(data)}
 	}
+	return Tensor[T]{Data: data, Shape: shape}
+}
+
+// AnyTensor is a [Tensor] of any type.
+type AnyTensor interface {
+	addTo(c *call, name string) (shape []int)
+}
+
+func (t Tensor[T]) addTo(c *call, name string) []int {
+	add(c, name, &t)
+	return t.Shape
 }
 
 // No slice is this long, and a few dozen such numbers add up without overflow.
@@ -110,17 +79,11 @@ func (t *Tensor[T]) fits() bool {
 	return lowest >= 0 && highest < len(t.Data) || slices.Contains(t.Shape, 0)
 }
 
-func (t *Tensor[T]) check(name string) error {
+func (t *Tensor[T]) check(c *call, name string) {
 	if len(t.Shape) > C.SHEAF_MAX_RANK {
-		return failure(ErrTooLarge, "%s: expected at most %d axes, got %d", name, C.SHEAF_MAX_RANK, len(t.Shape))
-	}
-	if !t.fits() {
-		return failure(ErrArgument, "%s: expected a layout that fits %d elements, got shape %v, strides %v and offset %d",
+		c.fail(ErrTooLarge, "%s: expected at most %d axes, got %d", name, C.SHEAF_MAX_RANK, len(t.Shape))
+	} else if !t.fits() {
+		c.fail(ErrArgument, "%s: expected a layout that fits %d elements, got shape %v, strides %v and offset %d",
 			name, len(t.Data), slices.Clone(t.Shape), slices.Clone(t.Strides), t.Offset)
 	}
-	return nil
-}
-
-func failure(status Status, format string, values ...any) error {
-	return &Error{status, "sheaf: " + fmt.Sprintf(format, values...)}
 }
