@@ -75,11 +75,13 @@ def julia() -> Iterator[str]:
     for result, name, parameters in FUNCTIONS:
         plain = ", ".join(parameter for _, parameter in parameters)
         typed = ", ".join(f"{parameter}::{julia_type(c)}" for c, parameter in parameters)
-        yield f"{name}({plain}) =\n    @ccall libsheaf.{name}({typed})::{julia_type(result)}"
+        is_operation = parameters[:1] == [["const sheaf_context*", "context"]]
+        macro = "@long_ccall" if is_operation else "@ccall"
+        yield f"{name}({plain}) =\n    {macro} libsheaf.{name}({typed})::{julia_type(result)}"
 
 
 GENERATED = {HERE / "rust/sheaf-sys/src/declarations.rs": rust, HERE / "julia/src/declarations.jl": julia}
-SOURCES = {"Rust": "rust/src/*.rs", "Go": "go/*.[cg]*", "Julia": "julia/src/*.jl"}
+SOURCES = {"Rust": "rust/src/**/*.rs", "Go": "go/*.[cg]*", "Julia": "julia/src/*.jl"}
 
 
 def faults() -> Iterator[str]:

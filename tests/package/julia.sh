@@ -7,4 +7,4 @@ julia --project=julia --threads=2 --depwarn=error --warn-overwrite=yes julia/tes
 
 julia --project=user -e 'using Pkg; Pkg.add(url=ARGS[1], subdir="capi/bindings/julia")' "$(committed_url)"
 code_block julia julia/README.md >example.jl
-julia --project=user example.jl
+julia --project=user example.jl | diff - <(code_block text julia/README.md)

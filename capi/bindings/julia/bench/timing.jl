@@ -1,23 +1,36 @@
-# Prints the best time, in nanoseconds, of the SVD of stacks of 3x3 matrices. With the argument `peers`,
+# Times each operation; tests/package/timing.c describes the cases and the output. With the argument `peers`,
 # times Sheaf beside loops over LinearAlgebra and Statistics instead.
 using LinearAlgebra, Printf, Sheaf, Statistics
 
-function best_seconds(f, calls=1)
+function best_seconds(f::F, calls=1, limit=0.2) where {F}
     f()
     best, begun = Inf, time()
-    while time() - begun < 0.5
+    while time() - begun < limit
         best = min(best, @elapsed(foreach(_ -> f(), 1:calls)) / calls)
     end
     return best
 end
 
-function beside_c()
-    for count in (1, 1000, 100_000)
-        A = permutedims(reshape([Float64(i^2 % 1009) for i in 0:9count-1], 3, 3, count), (2, 1, 3))
-        U, S, V = similar(A), zeros(3, count), similar(A)
-        @printf "%12.0f" 1e9best_seconds(() -> Sheaf.svd!(U, S, V, A), 1 + 2000 ÷ count)
-    end
-    println()
+function beside_c(count, limit)
+    series, labels = [Float64(i^3 % 1009 + 1) for i in 0:9count-1], repeat(1:count; inner=9)
+    A, B = permutedims(reshape(series, 3, 3, count), (2, 1, 3)), reshape(series[1:3count], 3, 1, count)
+    left, right, X, S, p = zero(A), zero(A), zero(B), zeros(3, count), zeros(Int, 3, count)
+    rows, dets, logs, medians, smooth = reshape(series, 9, count), zeros(count), zeros(count), zeros(count), zero(series)
+    run(f, name) = @printf "%s %d %.0f\n" name count 1e9best_seconds(f, 1 + 200 ÷ count, limit)
+    run(() -> Sheaf.qr!(left, right, A), "qr")
+    run(() -> Sheaf.qr_pivoted!(left, right, p, A), "qr_pivoted")
+    run(() -> Sheaf.det!(dets, A), "det")
+    run(() -> Sheaf.logabsdet!(logs, dets, A), "slogdet")
+    run(() -> Sheaf.svd!(left, S, right, A), "svd")
+    run(() -> Sheaf.solve!(X, A, B), "solve")
+    run(() -> Sheaf.inv!(left, A), "inverse")
+    run(() -> Sheaf.lstsq!(X, nothing, nothing, A, B), "lstsq")
+    run(() -> Sheaf.pinv!(left, A), "pinv")
+    run(() -> Sheaf.polar!(left, right, A), "polar")
+    run(() -> Sheaf.quantile!(medians, rows, 0.5; dims=1, keepdims=false), "quantile")
+    run(() -> Sheaf.quantile!(medians, rows, 0.5; dims=1, keepdims=false, weights=rows), "weighted")
+    run(() -> Sheaf.quantile_rolling!(smooth, series, 0.5; before=4, after=4), "rolling")
+    run(() -> Sheaf.quantile_grouped!(medians, series, labels, 0.5), "grouped")
 end
 
 function beside_peers()
@@ -32,4 +45,4 @@ function beside_peers()
     end
 end
 
-ARGS == ["peers"] ? beside_peers() : beside_c()
+ARGS == ["peers"] ? beside_peers() : foreach(beside_c, (1, 100_000), (0.02, 0.2))

@@ -22,6 +22,8 @@ const SHEAF_U8 = Int32(9)
 const SHEAF_U16 = Int32(10)
 const SHEAF_U32 = Int32(11)
 const SHEAF_U64 = Int32(12)
+const SHEAF_C64 = Int32(13)
+const SHEAF_C128 = Int32(14)
 const SHEAF_MAX_RANK = Int32(32)
 const SHEAF_QR_COMPLETE = UInt32(0x1)
 const SHEAF_QR_POSITIVE = UInt32(0x2)
@@ -30,6 +32,8 @@ const SHEAF_SVD_FULL = UInt32(0x1000)
 const SHEAF_SVD_V = UInt32(0x2000)
 const SHEAF_SVD_FIX_SIGNS = UInt32(0x4000)
 const SHEAF_SVD_ROTATIONS = UInt32(0x8000)
+const SHEAF_LSTSQ_SKIP_NAN = UInt32(0x1000000)
+const SHEAF_POLAR_ROTATION = UInt32(0x2000000)
 const SHEAF_METHOD_INVERTED_CDF = Int32(1)
 const SHEAF_METHOD_AVERAGED_INVERTED_CDF = Int32(2)
 const SHEAF_METHOD_CLOSEST_OBSERVATION = Int32(3)
@@ -87,30 +91,58 @@ sheaf_context_set_lapack_threshold(context, order) =
 sheaf_context_set_progress(context, report, user) =
     @ccall libsheaf.sheaf_context_set_progress(context::Ptr{Cvoid}, report::Ptr{Cvoid}, user::Ptr{Cvoid})::Int32
 sheaf_qr(context, a, flags, q, r) =
-    @ccall libsheaf.sheaf_qr(context::Ptr{Cvoid}, a::Ptr{Cvoid}, flags::UInt32, q::Ptr{Ptr{Cvoid}}, r::Ptr{Ptr{Cvoid}})::Int32
+    @long_ccall libsheaf.sheaf_qr(context::Ptr{Cvoid}, a::Ptr{Cvoid}, flags::UInt32, q::Ptr{Ptr{Cvoid}}, r::Ptr{Ptr{Cvoid}})::Int32
 sheaf_qr_into(context, a, flags, q, r) =
-    @ccall libsheaf.sheaf_qr_into(context::Ptr{Cvoid}, a::Ptr{Cvoid}, flags::UInt32, q::Ptr{Cvoid}, r::Ptr{Cvoid})::Int32
+    @long_ccall libsheaf.sheaf_qr_into(context::Ptr{Cvoid}, a::Ptr{Cvoid}, flags::UInt32, q::Ptr{Cvoid}, r::Ptr{Cvoid})::Int32
 sheaf_qr_pivoted(context, a, flags, q, r, perm) =
-    @ccall libsheaf.sheaf_qr_pivoted(context::Ptr{Cvoid}, a::Ptr{Cvoid}, flags::UInt32, q::Ptr{Ptr{Cvoid}}, r::Ptr{Ptr{Cvoid}}, perm::Ptr{Ptr{Cvoid}})::Int32
+    @long_ccall libsheaf.sheaf_qr_pivoted(context::Ptr{Cvoid}, a::Ptr{Cvoid}, flags::UInt32, q::Ptr{Ptr{Cvoid}}, r::Ptr{Ptr{Cvoid}}, perm::Ptr{Ptr{Cvoid}})::Int32
 sheaf_qr_pivoted_into(context, a, flags, q, r, perm) =
-    @ccall libsheaf.sheaf_qr_pivoted_into(context::Ptr{Cvoid}, a::Ptr{Cvoid}, flags::UInt32, q::Ptr{Cvoid}, r::Ptr{Cvoid}, perm::Ptr{Cvoid})::Int32
+    @long_ccall libsheaf.sheaf_qr_pivoted_into(context::Ptr{Cvoid}, a::Ptr{Cvoid}, flags::UInt32, q::Ptr{Cvoid}, r::Ptr{Cvoid}, perm::Ptr{Cvoid})::Int32
 sheaf_det(context, a, flags, det) =
-    @ccall libsheaf.sheaf_det(context::Ptr{Cvoid}, a::Ptr{Cvoid}, flags::UInt32, det::Ptr{Ptr{Cvoid}})::Int32
+    @long_ccall libsheaf.sheaf_det(context::Ptr{Cvoid}, a::Ptr{Cvoid}, flags::UInt32, det::Ptr{Ptr{Cvoid}})::Int32
 sheaf_det_into(context, a, flags, det) =
-    @ccall libsheaf.sheaf_det_into(context::Ptr{Cvoid}, a::Ptr{Cvoid}, flags::UInt32, det::Ptr{Cvoid})::Int32
+    @long_ccall libsheaf.sheaf_det_into(context::Ptr{Cvoid}, a::Ptr{Cvoid}, flags::UInt32, det::Ptr{Cvoid})::Int32
 sheaf_slogdet(context, a, flags, sign, logabsdet) =
-    @ccall libsheaf.sheaf_slogdet(context::Ptr{Cvoid}, a::Ptr{Cvoid}, flags::UInt32, sign::Ptr{Ptr{Cvoid}}, logabsdet::Ptr{Ptr{Cvoid}})::Int32
+    @long_ccall libsheaf.sheaf_slogdet(context::Ptr{Cvoid}, a::Ptr{Cvoid}, flags::UInt32, sign::Ptr{Ptr{Cvoid}}, logabsdet::Ptr{Ptr{Cvoid}})::Int32
 sheaf_slogdet_into(context, a, flags, sign, logabsdet) =
-    @ccall libsheaf.sheaf_slogdet_into(context::Ptr{Cvoid}, a::Ptr{Cvoid}, flags::UInt32, sign::Ptr{Cvoid}, logabsdet::Ptr{Cvoid})::Int32
+    @long_ccall libsheaf.sheaf_slogdet_into(context::Ptr{Cvoid}, a::Ptr{Cvoid}, flags::UInt32, sign::Ptr{Cvoid}, logabsdet::Ptr{Cvoid})::Int32
 sheaf_svd(context, a, flags, u, s, vt) =
-    @ccall libsheaf.sheaf_svd(context::Ptr{Cvoid}, a::Ptr{Cvoid}, flags::UInt32, u::Ptr{Ptr{Cvoid}}, s::Ptr{Ptr{Cvoid}}, vt::Ptr{Ptr{Cvoid}})::Int32
+    @long_ccall libsheaf.sheaf_svd(context::Ptr{Cvoid}, a::Ptr{Cvoid}, flags::UInt32, u::Ptr{Ptr{Cvoid}}, s::Ptr{Ptr{Cvoid}}, vt::Ptr{Ptr{Cvoid}})::Int32
 sheaf_svd_into(context, a, flags, u, s, vt) =
-    @ccall libsheaf.sheaf_svd_into(context::Ptr{Cvoid}, a::Ptr{Cvoid}, flags::UInt32, u::Ptr{Cvoid}, s::Ptr{Cvoid}, vt::Ptr{Cvoid})::Int32
+    @long_ccall libsheaf.sheaf_svd_into(context::Ptr{Cvoid}, a::Ptr{Cvoid}, flags::UInt32, u::Ptr{Cvoid}, s::Ptr{Cvoid}, vt::Ptr{Cvoid})::Int32
+sheaf_solve(context, a, b, flags, x) =
+    @long_ccall libsheaf.sheaf_solve(context::Ptr{Cvoid}, a::Ptr{Cvoid}, b::Ptr{Cvoid}, flags::UInt32, x::Ptr{Ptr{Cvoid}})::Int32
+sheaf_solve_into(context, a, b, flags, x) =
+    @long_ccall libsheaf.sheaf_solve_into(context::Ptr{Cvoid}, a::Ptr{Cvoid}, b::Ptr{Cvoid}, flags::UInt32, x::Ptr{Cvoid})::Int32
+sheaf_inverse(context, a, flags, inverse, det) =
+    @long_ccall libsheaf.sheaf_inverse(context::Ptr{Cvoid}, a::Ptr{Cvoid}, flags::UInt32, inverse::Ptr{Ptr{Cvoid}}, det::Ptr{Ptr{Cvoid}})::Int32
+sheaf_inverse_into(context, a, flags, inverse, det) =
+    @long_ccall libsheaf.sheaf_inverse_into(context::Ptr{Cvoid}, a::Ptr{Cvoid}, flags::UInt32, inverse::Ptr{Cvoid}, det::Ptr{Cvoid})::Int32
+sheaf_lstsq(context, a, b, weights, rtol, flags, x, residual, rank) =
+    @long_ccall libsheaf.sheaf_lstsq(context::Ptr{Cvoid}, a::Ptr{Cvoid}, b::Ptr{Cvoid}, weights::Ptr{Cvoid}, rtol::Float64, flags::UInt32, x::Ptr{Ptr{Cvoid}}, residual::Ptr{Ptr{Cvoid}}, rank::Ptr{Ptr{Cvoid}})::Int32
+sheaf_lstsq_into(context, a, b, weights, rtol, flags, x, residual, rank) =
+    @long_ccall libsheaf.sheaf_lstsq_into(context::Ptr{Cvoid}, a::Ptr{Cvoid}, b::Ptr{Cvoid}, weights::Ptr{Cvoid}, rtol::Float64, flags::UInt32, x::Ptr{Cvoid}, residual::Ptr{Cvoid}, rank::Ptr{Cvoid})::Int32
+sheaf_pinv(context, a, rtol, flags, pinv, rank) =
+    @long_ccall libsheaf.sheaf_pinv(context::Ptr{Cvoid}, a::Ptr{Cvoid}, rtol::Float64, flags::UInt32, pinv::Ptr{Ptr{Cvoid}}, rank::Ptr{Ptr{Cvoid}})::Int32
+sheaf_pinv_into(context, a, rtol, flags, pinv, rank) =
+    @long_ccall libsheaf.sheaf_pinv_into(context::Ptr{Cvoid}, a::Ptr{Cvoid}, rtol::Float64, flags::UInt32, pinv::Ptr{Cvoid}, rank::Ptr{Cvoid})::Int32
+sheaf_polar(context, a, flags, u, p) =
+    @long_ccall libsheaf.sheaf_polar(context::Ptr{Cvoid}, a::Ptr{Cvoid}, flags::UInt32, u::Ptr{Ptr{Cvoid}}, p::Ptr{Ptr{Cvoid}})::Int32
+sheaf_polar_into(context, a, flags, u, p) =
+    @long_ccall libsheaf.sheaf_polar_into(context::Ptr{Cvoid}, a::Ptr{Cvoid}, flags::UInt32, u::Ptr{Cvoid}, p::Ptr{Cvoid})::Int32
 sheaf_quantile(context, x, q, q_count, axes, axis_count, method, flags, out) =
-    @ccall libsheaf.sheaf_quantile(context::Ptr{Cvoid}, x::Ptr{Cvoid}, q::Ptr{Float64}, q_count::Int64, axes::Ptr{Int32}, axis_count::Int32, method::Int32, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Int32
+    @long_ccall libsheaf.sheaf_quantile(context::Ptr{Cvoid}, x::Ptr{Cvoid}, q::Ptr{Float64}, q_count::Int64, axes::Ptr{Int32}, axis_count::Int32, method::Int32, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Int32
 sheaf_quantile_into(context, x, q, q_count, axes, axis_count, method, flags, out) =
-    @ccall libsheaf.sheaf_quantile_into(context::Ptr{Cvoid}, x::Ptr{Cvoid}, q::Ptr{Float64}, q_count::Int64, axes::Ptr{Int32}, axis_count::Int32, method::Int32, flags::UInt32, out::Ptr{Cvoid})::Int32
+    @long_ccall libsheaf.sheaf_quantile_into(context::Ptr{Cvoid}, x::Ptr{Cvoid}, q::Ptr{Float64}, q_count::Int64, axes::Ptr{Int32}, axis_count::Int32, method::Int32, flags::UInt32, out::Ptr{Cvoid})::Int32
 sheaf_quantile_weighted(context, x, weights, q, q_count, axes, axis_count, flags, out) =
-    @ccall libsheaf.sheaf_quantile_weighted(context::Ptr{Cvoid}, x::Ptr{Cvoid}, weights::Ptr{Cvoid}, q::Ptr{Float64}, q_count::Int64, axes::Ptr{Int32}, axis_count::Int32, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Int32
+    @long_ccall libsheaf.sheaf_quantile_weighted(context::Ptr{Cvoid}, x::Ptr{Cvoid}, weights::Ptr{Cvoid}, q::Ptr{Float64}, q_count::Int64, axes::Ptr{Int32}, axis_count::Int32, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Int32
 sheaf_quantile_weighted_into(context, x, weights, q, q_count, axes, axis_count, flags, out) =
-    @ccall libsheaf.sheaf_quantile_weighted_into(context::Ptr{Cvoid}, x::Ptr{Cvoid}, weights::Ptr{Cvoid}, q::Ptr{Float64}, q_count::Int64, axes::Ptr{Int32}, axis_count::Int32, flags::UInt32, out::Ptr{Cvoid})::Int32
+    @long_ccall libsheaf.sheaf_quantile_weighted_into(context::Ptr{Cvoid}, x::Ptr{Cvoid}, weights::Ptr{Cvoid}, q::Ptr{Float64}, q_count::Int64, axes::Ptr{Int32}, axis_count::Int32, flags::UInt32, out::Ptr{Cvoid})::Int32
+sheaf_quantile_rolling(context, x, q, q_count, axis, before, after, min_count, method, flags, out) =
+    @long_ccall libsheaf.sheaf_quantile_rolling(context::Ptr{Cvoid}, x::Ptr{Cvoid}, q::Ptr{Float64}, q_count::Int64, axis::Int32, before::Int64, after::Int64, min_count::Int64, method::Int32, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Int32
+sheaf_quantile_rolling_into(context, x, q, q_count, axis, before, after, min_count, method, flags, out) =
+    @long_ccall libsheaf.sheaf_quantile_rolling_into(context::Ptr{Cvoid}, x::Ptr{Cvoid}, q::Ptr{Float64}, q_count::Int64, axis::Int32, before::Int64, after::Int64, min_count::Int64, method::Int32, flags::UInt32, out::Ptr{Cvoid})::Int32
+sheaf_quantile_grouped(context, x, labels, group_count, q, q_count, axis, method, flags, out) =
+    @long_ccall libsheaf.sheaf_quantile_grouped(context::Ptr{Cvoid}, x::Ptr{Cvoid}, labels::Ptr{Cvoid}, group_count::Int64, q::Ptr{Float64}, q_count::Int64, axis::Int32, method::Int32, flags::UInt32, out::Ptr{Ptr{Cvoid}})::Int32
+sheaf_quantile_grouped_into(context, x, labels, group_count, q, q_count, axis, method, flags, out) =
+    @long_ccall libsheaf.sheaf_quantile_grouped_into(context::Ptr{Cvoid}, x::Ptr{Cvoid}, labels::Ptr{Cvoid}, group_count::Int64, q::Ptr{Float64}, q_count::Int64, axis::Int32, method::Int32, flags::UInt32, out::Ptr{Cvoid})::Int32

@@ -1,11 +1,13 @@
 function split_size(A::AbstractArray)
-    ndims(A) >= 2 || throw(DimensionMismatch("expected size (m, n, batch...), got $(size(A))"))
+    ndims(A) >= 2 || throw(DimensionMismatch("A: expected size (m, n, batch...), got $(size(A))"))
     m, n, batch... = size(A)
     return m, n, batch
 end
 
-function new_qr(A::AbstractArray{T}, complete) where {T}
-    m, n, batch = split_size(A)
+stack_of(A::AbstractArray) = input(matrices, floats(A))
+
+function new_qr(A::AbstractArray, complete::Bool)
+    T, (m, n, batch) = float_type(A), split_size(A)
     inner = complete ? m : min(m, n)
     return Array{T}(undef, m, inner, batch...), Array{T}(undef, inner, n, batch...)
 end
@@ -22,7 +24,7 @@ qr(A::AbstractArray; complete::Bool=false, options...) = qr!(new_qr(A, complete)
 
 "`qr!(Q, R, A; ...)` is [`qr`](@ref) into `Q` and `R`."
 function qr!(Q, R, A::AbstractArray; complete::Bool=false, positive::Bool=false, settings...)
-    call(matrices(strided(A)), matrices(Q), matrices(R); settings...) do context, a, q, r
+    call((a=stack_of(A), q=output(matrices, Q), r=output(matrices, R)); settings...) do context, a, q, r
         sheaf_qr_into(context, a, qr_flags(complete, positive), q, r)
     end
     return (; Q, R)
@@ -40,14 +42,15 @@ end
 
 "`qr_pivoted!(Q, R, p, A; ...)` is [`qr_pivoted`](@ref) into `Q`, `R` and `p`."
 function qr_pivoted!(Q, R, p, A::AbstractArray; complete::Bool=false, positive::Bool=false, settings...)
-    call(matrices(strided(A)), matrices(Q), matrices(R), reversed(p); settings...) do context, a, q, r, perm
+    operands = (a=stack_of(A), q=output(matrices, Q), r=output(matrices, R), perm=output(reverse, p))
+    call(operands; settings...) do context, a, q, r, perm
         sheaf_qr_pivoted_into(context, a, qr_flags(complete, positive), q, r, perm)
     end
     p === nothing || (p .+= 1)
     return (; Q, R, p)
 end
 
-new_scalars(A::AbstractArray{T}) where {T} = Array{T}(undef, split_size(A)[3])
+new_scalars(A::AbstractArray, ::Type{T}=float_type(A)) where {T} = Array{T}(undef, split_size(A)[3])
 
 """
     det(A; flush_singular=false)
@@ -57,32 +60,34 @@ The determinants, of size `batch`. With `flush_singular`, a matrix whose smalles
 """
 det(A::AbstractArray; options...) = unbox(det!(new_scalars(A), A; options...))
 
-"`det!(d, A; ...)` is [`det`](@ref) into `d`."
-function det!(d::AbstractArray, A::AbstractArray; flush_singular::Bool=false, settings...)
-    call(matrices(strided(A)), reversed(d); settings...) do context, a, out
+"`det!(dets, A; ...)` is [`det`](@ref) into `dets`."
+function det!(dets::AbstractArray, A::AbstractArray; flush_singular::Bool=false, settings...)
+    call((a=stack_of(A), det=output(reverse, dets)); settings...) do context, a, out
         sheaf_det_into(context, a, flag(flush_singular, SHEAF_DET_FLUSH_SINGULAR), out)
     end
-    return d
+    return dets
 end
 
 """
     logabsdet(A; flush_singular=false) -> (; logabs, sign)
 
-The determinants as `log(abs(det))` and a sign of -1, 0 or 1, in LinearAlgebra's order.
+The determinants as `log(abs(det))` and a sign of modulus 1 or 0, in LinearAlgebra's order.
 """
-logabsdet(A::AbstractArray; options...) = map(unbox, logabsdet!(new_scalars(A), new_scalars(A), A; options...))
+logabsdet(A::AbstractArray; options...) =
+    map(unbox, logabsdet!(new_scalars(A, real(float_type(A))), new_scalars(A), A; options...))
 
 "`logabsdet!(logabs, sign, A; ...)` is [`logabsdet`](@ref) into `logabs` and `sign`."
 function logabsdet!(logabs, sign, A::AbstractArray; flush_singular::Bool=false, settings...)
-    call(matrices(strided(A)), reversed(sign), reversed(logabs); settings...) do context, a, signs, logs
+    operands = (a=stack_of(A), sign=output(reverse, sign), logabsdet=output(reverse, logabs))
+    call(operands; settings...) do context, a, signs, logs
         sheaf_slogdet_into(context, a, flag(flush_singular, SHEAF_DET_FLUSH_SINGULAR), signs, logs)
     end
     return (; logabs, sign)
 end
 
-function new_values(A::AbstractArray{T}) where {T}
+function new_values(A::AbstractArray)
     m, n, batch = split_size(A)
-    return Array{T}(undef, min(m, n), batch...)
+    return Array{real(float_type(A))}(undef, min(m, n), batch...)
 end
 
 """
@@ -95,8 +100,8 @@ end
 - `rotations`: `det(U) = det(V) = 1`, and the last of `S` carries the sign of `det(A)`.
 - `transposed`: the third result holds `V'`.
 """
-function svd(A::AbstractArray{T}; full::Bool=false, transposed::Bool=false, options...) where {T}
-    m, n, batch = split_size(A)
+function svd(A::AbstractArray; full::Bool=false, transposed::Bool=false, options...)
+    T, (m, n, batch) = float_type(A), split_size(A)
     left, right = full ? (m, n) : (min(m, n), min(m, n))
     U = Array{T}(undef, m, left, batch...)
     V = Array{T}(undef, (transposed ? (right, n) : (n, right))..., batch...)
@@ -111,7 +116,8 @@ function svd!(U, S, V, A::AbstractArray; full::Bool=false, fix_signs::Bool=false
               transposed::Bool=false, settings...)
     flags = flag(full, SHEAF_SVD_FULL) | flag(fix_signs, SHEAF_SVD_FIX_SIGNS) |
             flag(rotations, SHEAF_SVD_ROTATIONS) | flag(!transposed, SHEAF_SVD_V)
-    call(matrices(strided(A)), matrices(U), reversed(S), matrices(V); settings...) do context, a, u, s, v
+    operands = (a=stack_of(A), u=output(matrices, U), s=output(reverse, S), vt=output(matrices, V))
+    call(operands; settings...) do context, a, u, s, v
         sheaf_svd_into(context, a, flags, u, s, v)
     end
     return (; U, S, V)

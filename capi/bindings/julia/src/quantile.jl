@@ -16,39 +16,53 @@ const METHODS = (
 
 const Probabilities = Union{Real,AbstractVector{<:Real},Tuple{Vararg{Real}}}
 
+function method_number(method::Symbol, allowed::Tuple=keys(METHODS))
+    method in allowed || throw(ArgumentError("method: expected one of $allowed, got :$method"))
+    return METHODS[method]
+end
+
+probabilities(q::Probabilities) = Float64[value for value in q]
+
+quantile_flags(q::Probabilities, skipnan::Bool) =
+    flag(skipnan, SHEAF_QUANTILE_SKIP_NAN) | flag(q isa Real, SHEAF_QUANTILE_DROP_Q_AXIS)
+
+q_dims(q::Probabilities) = q isa Real ? () : (length(q),)
+new_quantiles(X::AbstractArray, dims::Dims, q::Probabilities) = Array{float_type(X)}(undef, dims..., q_dims(q)...)
+
 """
     quantile(X, q; dims=:, keepdims=dims !== :, method=:linear, skipnan=false, weights=nothing)
 
 The quantiles `q` of the slices of `X` along `dims`. As in `sum`, the reduced dimensions stay with size 1,
-unless `keepdims` is false. A vector or tuple `q` adds a last dimension. Integers give `Float64`.
+unless `keepdims` is false. A vector or tuple `q` adds a last dimension. Integers give `Float64`. A slice with a
+`missing` gives `missing`; pass `skipmissing(X)` to ignore them, with any `dims`.
 
 - `method`: one of NumPy's, in `keys(Sheaf.METHODS)`. `:linear` is that of Statistics.
 - `skipnan`: ignore NaN. Otherwise a slice with one gives NaN.
-- `weights`: an array that broadcasts to the size of `X`. The method is then `:inverted_cdf`.
+- `weights`: an array of numbers or `Bool` that broadcasts to the size of `X`. The method is then `:inverted_cdf`.
 """
-function quantile(X::AbstractArray{T}, q::Probabilities; dims=:, keepdims::Bool=!(dims isa Colon),
-                  options...) where {T}
+function quantile(X::Samples, q::Probabilities; dims=:, keepdims::Bool=!(dims isa Colon), skipnan::Bool=false,
+                  options...)
     reduced(dim) = dims isa Colon || dim in dims
-    kept = (reduced(dim) ? 1 : size(X, dim) for dim in 1:ndims(X) if keepdims || !reduced(dim))
-    out = Array{T <: Integer ? Float64 : T}(undef, kept..., (q isa Real ? () : (length(q),))...)
-    return unbox(quantile!(out, X, q; dims, keepdims, options...))
+    kept = Tuple(reduced(dim) ? 1 : extent for (dim, extent) in enumerate(size(array(X))) if keepdims || !reduced(dim))
+    return unbox(around_missing(X, skipnan) do Y, skipnan
+        quantile!(new_quantiles(Y, kept, q), Y, q; dims, keepdims, skipnan, options...)
+    end)
 end
 
 """
-`quantile!(out, X, q; ...)` is [`quantile`](@ref) into `out`; `X` is not changed. For integers `out` may also
-hold `Float32`, or their own type with a method that picks an element.
+`quantile!(out, X, q; ...)` is [`quantile`](@ref) into `out`; `X` is not changed, and `missing` is read as NaN. For
+integers `out` may also hold `Float32`, or their own type, which rounds to the nearest.
 """
 function quantile!(out::AbstractArray, X::AbstractArray, q::Probabilities; dims=:,
                    keepdims::Bool=!(dims isa Colon), skipnan::Bool=false, weights=nothing,
                    method::Symbol=weights === nothing ? :linear : :inverted_cdf, settings...)
-    allowed = weights === nothing ? keys(METHODS) : (:inverted_cdf,)
-    method in allowed || throw(ArgumentError("method: expected one of $allowed, got :$method"))
-    qs, axes = Float64[value for value in q], c_axes(ndims(X), dims)
+    number = method_number(method, weights === nothing ? keys(METHODS) : (:inverted_cdf,))
+    qs, axes = probabilities(q), c_axes(ndims(X), dims)
     axis_count = dims isa Colon ? SHEAF_ALL_AXES : Int32(length(axes))
-    flags = flag(skipnan, SHEAF_QUANTILE_SKIP_NAN) | flag(keepdims, SHEAF_QUANTILE_KEEP_DIMS) |
-            flag(q isa Real, SHEAF_QUANTILE_DROP_Q_AXIS)
-    call(reversed(strided(X)), stretched(weights, size(X)), reversed(out); settings...) do context, x, w, y
-        w == C_NULL ? sheaf_quantile_into(context, x, qs, length(qs), axes, axis_count, METHODS[method], flags, y) :
+    flags = quantile_flags(q, skipnan) | flag(keepdims, SHEAF_QUANTILE_KEEP_DIMS)
+    operands = (x=input(reverse, numbers(X)), weights=stretched(weights, size(X)), out=output(reverse, out))
+    call(operands; settings...) do context, x, w, y
+        w == C_NULL ? sheaf_quantile_into(context, x, qs, length(qs), axes, axis_count, number, flags, y) :
         sheaf_quantile_weighted_into(context, x, w, qs, length(qs), axes, axis_count, flags, y)
     end
     return out
@@ -56,16 +70,18 @@ end
 
 c_axes(_, ::Colon) = Int32[]
 function c_axes(rank, dims)
-    all(in(1:rank), dims) && allunique(dims) ||
+    !isempty(dims) && all(in(1:rank), dims) && allunique(dims) ||
         throw(ArgumentError("dims: expected distinct dimensions in 1:$rank, got $dims"))
     return Int32[rank - dim for dim in dims]
 end
+
+c_axis(X::AbstractArray, dim::Integer) = only(c_axes(ndims(X), dim))
 
 # Broadcasts by zero strides.
 stretched(::Nothing, _) = nothing
 function stretched(weights::AbstractArray, target::Dims{N}) where {N}
     ndims(weights) <= N && all(dim -> size(weights, dim) in (1, target[dim]), 1:N) ||
         throw(DimensionMismatch("weights: expected a size that broadcasts to $target, got $(size(weights))"))
-    W = strided(weights)
-    return Operand(W, reverse(target), reverse(ntuple(dim -> size(W, dim) == 1 ? 0 : stride(W, dim), Val(N))))
+    W = numbers(weights)
+    return input(reverse, W, target, ntuple(dim -> size(W, dim) == 1 ? 0 : stride(W, dim), Val(N)))
 end
