@@ -1,0 +1,1 @@
+"""Quantiles: of slices, of rolling windows and of groups."""
