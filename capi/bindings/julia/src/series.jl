@@ -28,6 +28,18 @@ const Labels = AbstractVector{<:Union{Integer,Missing}}
 
 resized(dims::Dims{N}, dim::Integer, extent::Integer) where {N} = ntuple(d -> d == dim ? Int(extent) : dims[d], Val(N))
 
+# Memory that is freed at once comes back warm, where each new `Array` is paged in until the next collection.
+function with_scratch(f::F, ::Type{T}, dims::Dims) where {F,T}
+    dtype(T)  # refuses what is not a plain number
+    memory = Ptr{T}(Libc.malloc(sizeof(T) * (prod(dims) + 1)))
+    memory == C_NULL && throw(OutOfMemoryError())
+    try
+        f(unsafe_wrap(Array, memory, dims))
+    finally
+        Libc.free(memory)
+    end
+end
+
 """
     quantile_grouped(X, labels, q; dims=1, groups=maximum(labels), method=:linear, skipnan=false)
 
@@ -59,9 +71,10 @@ function quantile_grouped!(out::AbstractArray, X::AbstractArray, labels::Labels,
             grouped_from_zero!(out, X, Int64[coalesce(label, 0) for label in labels] .- 1, q; dims, options...)
         else
             # A group 0 that is thrown away costs less than a copy of the labels. Integers cannot have it empty.
-            padded = Array{eltype(out)}(undef, resized(size(out), dims, groups + 1))
-            grouped_from_zero!(padded, X, labels, q; dims, options...)
-            copyto!(out, view(padded, ntuple(dim -> (dim == dims ? 2 : 1):size(padded, dim), ndims(out))...))
+            with_scratch(eltype(out), resized(size(out), dims, groups + 1)) do padded
+                grouped_from_zero!(padded, X, labels, q; dims, options...)
+                out .= view(padded, ntuple(dim -> (dim == dims ? 2 : 1):size(padded, dim), ndims(out))...)
+            end
         end
     catch
         index = findfirst(label -> coalesce(label, 0) > groups, labels)
