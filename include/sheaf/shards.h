@@ -16,8 +16,8 @@
  * Results     have the bits that sheaf_quantile gives for the whole. Where a slice holds both zeros, either
  *             may be returned.
  * Passes      The first reads only a sample. Ordinary data, also sorted or heavily tied, takes at most three,
- *             and no data takes more than twelve. From about a million elements in a slice for each q, and
- *             ten thousand in a shard, the plans and summaries together are under 1% of the data.
+ *             and no data takes more than twelve. The plans and summaries together are under 1% of the
+ *             data where, for each q, a slice has two million elements and the mean shard 100,000 of them.
  * State       Plans and summaries are I64 vectors, which the caller frees. Their lengths vary and their
  *             contents are private. Any vector with the same values serves in their place, in any process
  *             with the same version of sheaf and byte order. The same arguments give a summary with the same

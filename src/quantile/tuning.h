@@ -215,9 +215,10 @@ constexpr int64_t kKeysPerGroup = 8;
 
 // ---- Shards ----
 
-// All slices together sample, or keep, at most this many keys. That bounds the memory of whoever merges.
+// All slices together sample, or aim to keep, at most this many keys. That bounds the memory of whoever
+// merges.
 constexpr int64_t kMostSampledOfShards = 1 << 21;
-constexpr int64_t kMostKeptOfShards = 1 << 23;
+constexpr int64_t kMostKeptOfShards = 5 << 20;
 // A shorter slice travels whole, since a further pass would cost more than it does.
 constexpr int64_t kLongestSentWhole = 1024;
 
@@ -233,7 +234,7 @@ constexpr int64_t most_kept_of_shards(int64_t length, int64_t slices) {
 }
 
 // More are kept where that saves a pass, and before a summary overflows.
-constexpr int64_t most_kept_at_last(int64_t most_kept) { return std::max<int64_t>(2 * most_kept, 1 << 16); }
+constexpr int64_t most_kept_at_last(int64_t most_kept) { return std::max<int64_t>(4 * most_kept, 1 << 16); }
 
 // How many standard deviations a bracket reaches, since a miss costs several passes. One quantile in 15,000
 // escapes where the bracket is kept, and one in 25 million where it is only counted.
@@ -245,7 +246,7 @@ constexpr double kCountedDeviations = 5.5;
 inline double keys_per_region(double keys, int64_t shards, int64_t q_count, int64_t most_kept) {
   const auto count = static_cast<double>(q_count);
   const double balanced = std::sqrt(keys * static_cast<double>(shards) / count);
-  return std::max(std::min(balanced, static_cast<double>(most_kept_at_last(most_kept)) / (8 * count)), 16.0);
+  return std::max(std::min(balanced, static_cast<double>(most_kept_at_last(most_kept)) / (6 * count)), 16.0);
 }
 
 // A range that is still too full is divided evenly. Eight such passes exhaust a 64-bit key.

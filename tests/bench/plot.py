@@ -66,14 +66,26 @@ def draw(path: Path, title: str, x_label: str, y_label: str, curves: Curves) -> 
     figure.savefig(path)
 
 
+def draw_quantiles(results: Path, plots: Path) -> None:
+    peers = speed_ups(load(results / "quantile.json", "lengths"))[""]
+    draw(plots / "lengths.png", "Medians of F32 slices: sheaf against selecting or sorting each", "slice length",
+         "speed-up", {"std::nth_element": peers["nth_element"], "Highway's sort": peers["vqsort"]})
+
+    peers = speed_ups(load(results / "windows.json", "windows"))[""]
+    draw(plots / "windows.png", "Rolling median of one F32 series: sheaf against updating a sorted window", "window",
+         "speed-up", {"a sorted array": peers["array"], "std::multiset": peers["tree"]})
+
+    peers = speed_ups(load(results / "windows.json", "groups"))[""]
+    draw(plots / "groups.png", "Medians of F32 by shuffled labels: sheaf against selecting in each group", "groups",
+         "speed-up", {"a counting sort, then std::nth_element": peers["nth_element"]})
+
+
 def main(results: Path, plots: Path) -> None:
     matrices = speed_ups(load(results / "small.json", "orders") + load(results / "large.json", "medium"))
     draw(plots / "orders.png", "Stacks of F64 matrices: sheaf against the faster of LAPACK and Eigen", "order",
          "speed-up", {label: over_fastest(matrices[name]) for name, label in OPERATIONS.items()})
 
-    peers = speed_ups(load(results / "quantile.json", "lengths"))[""]
-    draw(plots / "lengths.png", "Medians of F32 slices: sheaf against selecting or sorting each", "slice length",
-         "speed-up", {"std::nth_element": peers["nth_element"], "Highway's sort": peers["vqsort"]})
+    draw_quantiles(results, plots)
 
     sweep = load(results / "large.json", "orders")
     draw(plots / "flops.png", "Time a flop on stacks of F64 matrices", "order", "picoseconds", {

@@ -14,14 +14,13 @@
 #include <utility>
 #include <vector>
 
+#include "quantile_cases.h"
 #include "support/handles.h"
 #include "support/patterns.h"
 
 namespace {
 
 using namespace sheaf::test;
-
-constexpr int64_t kElements = 1 << 21;
 
 // Slices: the rows of a matrix, or its columns.
 struct Case {
@@ -182,11 +181,26 @@ void time_stack(benchmark::State& state, sheaf_dtype out_dtype) {
     ok(sheaf_quantile_into(nullptr, x, &q, 1, &axis, 1, SHEAF_METHOD_LOWER, 0, out));
 }
 
-template <class... Arguments>
-benchmark::internal::Benchmark* add(const std::string& name, const Arguments&... arguments) {
-  return benchmark::RegisterBenchmark(name.c_str(), arguments...)
-      ->UseRealTime()
-      ->Unit(benchmark::kMillisecond);
+// Medians over some of 21 axes of extent 2: the last eleven, which is dense, or every other one.
+template <class T>
+void time_axes(benchmark::State& state, int32_t first, int32_t step) {
+  const Work<T> work(Case{kElements});
+  const TensorHandle x(work.x.template data<T>(), Work<T>::kDtype, Shape(21, 2));
+  std::vector<int32_t> axes;
+  for (int32_t axis = first; axis < 21; axis += step) axes.push_back(axis);
+  const TensorHandle out(Work<T>::kDtype, Shape(21 - axes.size(), 2));
+  time(state, work, [&] {
+    ok(sheaf_quantile_into(nullptr, x, work.q.data(), 1, axes.data(), static_cast<int32_t>(axes.size()),
+                           SHEAF_METHOD_LINEAR, SHEAF_QUANTILE_DROP_Q_AXIS, out));
+  });
+}
+
+template <class T>
+void add_axes(const std::string& name) {
+  add(name + "/last_11", time_axes<T>, 10, 1);
+  add(name + "/even_11", time_axes<T>, 0, 2);
+  add(name + "/last_10", time_axes<T>, 11, 1);
+  add(name + "/odd_10", time_axes<T>, 1, 2);
 }
 
 template <class T = float>
@@ -229,6 +243,8 @@ bool add_all() {
       add("weighted/" + job.name() + "/sort", time_weighted, job, true);
     }
   }
+  add_axes<float>("axes/f32");
+  add_axes<double>("axes/f64");
   add("stack/to_f64", time_stack, SHEAF_F64);
   add("stack/to_f32", time_stack, SHEAF_F32);
   add("stack/to_u16", time_stack, SHEAF_U16);

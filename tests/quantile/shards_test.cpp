@@ -121,7 +121,7 @@ TEST_CASE("ordinary data takes three passes, and exchanges under 1% of itself") 
       const TensorHandle x = data.view({length, 1}, storage);
       Search search = {first_plan(x, q, SHEAF_METHOD_LINEAR, SHEAF_QUANTILE_SKIP_NAN)};
       CAPTURE(pattern.name, dtype);
-      REQUIRE(first_difference(search.finish(cut(x, random_places(7, length, engine))),
+      REQUIRE(first_difference(search.finish(cut(x, random_places(19, length, engine))),
                                quantiles(x, q, {1}, SHEAF_METHOD_LINEAR, true)) == -1);
       CHECK(search.passes <= 3);
       CHECK(search.exchanged_bytes < length * element_bytes(dtype) / 100);

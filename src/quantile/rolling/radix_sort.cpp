@@ -60,6 +60,8 @@ bool sort_by_leading_bits(const Key* keys, const Place& place, int64_t count, ui
   uint64_t* to = passes % 2 == 0 ? spare : entries;
   for_each_with_checkpoints(
       count, [=](int64_t i) { from[i] = distance(keys[place(i)]) >> dropped_bits << kPlaceBits | place(i); });
+  // The first few entries of a pass would fault in all its pages at once, far from any checkpoint.
+  if (count > kMostKeysPerTask) for_each_with_checkpoints(count, [=](int64_t i) { to[i] = 0; });
   if (passes == 1) sort_by_digits<1>(from, to, count, digit_bits);
   if (passes == 2) sort_by_digits<2>(from, to, count, digit_bits);
   if (passes == 3) sort_by_digits<3>(from, to, count, digit_bits);
