@@ -34,7 +34,7 @@ add_test(NAME c COMMAND test_c)
 # Each host is a process of its own. This one has the system's shared OpenBLAS, as NumPy or Julia would.
 find_library(SHEAF_OPENBLAS_SHARED openblas PATH_SUFFIXES openblas-pthread)
 add_executable(host hosts/host.cpp hosts/process.cpp hosts/threads.cpp)
-target_include_directories(host PRIVATE .)
+target_include_directories(host PRIVATE . ${PROJECT_SOURCE_DIR}/src)
 target_include_directories(host SYSTEM PRIVATE ${SHEAF_OPENBLAS_INCLUDE})
 target_compile_options(host PRIVATE -O1)
 target_link_libraries(host PRIVATE sheaf ${SHEAF_OPENBLAS_SHARED} ${CMAKE_DL_LIBS} Threads::Threads)

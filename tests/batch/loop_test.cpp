@@ -3,7 +3,7 @@
 #include <numeric>
 #include <random>
 
-#include "batch/batch_index.h"
+#include "batch/walk.h"
 #include "support/catch.h"
 #include "support/operations.h"
 
@@ -57,12 +57,12 @@ class Scattered {
 };
 
 TEST_CASE("strides do not change the bits", "[batch]") {
-  const sheaf_dtype dtype = GENERATE(SHEAF_F32, SHEAF_F64, SHEAF_F16, SHEAF_BF16);
+  const sheaf_dtype dtype = GENERATE(SHEAF_F32, SHEAF_F64, SHEAF_F16, SHEAF_BF16, SHEAF_C64, SHEAF_C128);
   std::mt19937 random(dtype);
   for (const Shape& shape :
        {Shape{2, 2}, {701, 3, 3}, {5, 1, 3, 4, 4}, {3, 37, 6, 6}, {2, 9, 20, 20}, {2, 50, 50}}) {
     const TensorHandle a = positive_tensor(dtype, shape);
-    for (const Operation& operation : {kQr, kPivotedQr, kDet, kSlogdet, kSvd}) {
+    for (const Operation& operation : kMatrixOperations) {
       const Results want(operation, nullptr, a);
       for (int trial = 0; trial < 6; ++trial) {
         CAPTURE(operation.name, shape, trial);
@@ -83,13 +83,15 @@ TEST_CASE("strides do not change the bits", "[batch]") {
 
 TEST_CASE("up to 16x16 the size of the batch does not change the bits", "[batch]") {
   const int64_t n = GENERATE(2, 3, 5, 9, 16);
-  const TensorHandle a = positive_tensor(SHEAF_F32, {70, n, n});
-  for (const Operation& operation : {kQr, kDet, kSvd}) {
+  const sheaf_dtype dtype = GENERATE(SHEAF_F32, SHEAF_F64, SHEAF_F16, SHEAF_C64, SHEAF_C128);
+  const TensorHandle a = positive_tensor(dtype, {70, n, n});
+  for (const Operation& operation : kMatrixOperations) {
     const Results whole(operation, nullptr, a);
     for (const int64_t count : {1, 2, 9, 17, 33}) {
-      const Results part(operation, nullptr, TensorHandle(a.data<float>(), SHEAF_F32, {count, n, n}));
-      CHECK(std::memcmp(sheaf_tensor_data(part[0]), sheaf_tensor_data(whole[0]),
-                        4 * sheaf_tensor_size(part[0])) == 0);
+      CAPTURE(operation.name, dtype, n, count);
+      const Results part(operation, nullptr, TensorHandle(a.data<void>(), dtype, {count, n, n}));
+      ok(part.status());
+      for (int k = 0; k < kMostOutputs; ++k) CHECK(bits_of(whole[k]).starts_with(bits_of(part[k])));
     }
   }
 }
@@ -113,13 +115,11 @@ TEST_CASE("empty matrices have identities for complete factors, and a determinan
 }
 
 TEST_CASE("axes merge only where every operand allows it", "[batch]") {
-  BatchIndex<2> index;
-  index.add_axis(2, {12, 100});
-  index.add_axis(1, {7, 7});
-  index.add_axis(3, {4, 8});
-  index.add_axis(4, {1, 2});
-  CHECK((index.count() == 24 && index.run_length() == 12));
-  CHECK((index.locate(17).offsets == BatchIndex<2>::Offsets{17, 110} && index.locate(17).run == 7));
+  using batch::Walk;
+  const Walk::Axis axes[] = {{2, {12, 100}, 12}, {1, {7, 7}, 7}, {3, {4, 8}, 4}, {4, {1, 2}, 1}};
+  const Walk walk(axes);
+  CHECK((walk.count() == 24 && walk.locate(0).run == 12));
+  CHECK((walk.locate(17).offsets == Walk::Offsets{17, 110} && walk.locate(17).run == 7));
 }
 
 }  // namespace

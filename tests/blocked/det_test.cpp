@@ -10,7 +10,7 @@ namespace {
 // A multiple of an orthogonal matrix, so its determinant is known and well conditioned.
 template <class T>
 Dense<T> with_logabsdet(int64_t n, double logabsdet) {
-  const auto q = run_qr(make_matrix<double>(Family::kNormal, n, n), {.lapack = true}).q;
+  const auto q = run_qr(make_matrix<double>(Kind::kNormal, n, n), {.lapack = true}).q;
   Dense<T> a{n, n};
   for (int64_t i = 0; i < n * n; ++i) {
     a.entries[i] = static_cast<T>(q.entries[i] * std::exp(logabsdet / static_cast<double>(n)));
@@ -54,7 +54,7 @@ TEST_CASE("both paths keep the range of a determinant", "[det]") {
     CHECK(result.logabsdet == Approx(9000));
   }
   SECTION("whose elimination overflows") {
-    auto wilkinson = make_matrix<float>(Family::kIdentity, kOrder, kOrder);
+    auto wilkinson = make_matrix<float>(Kind::kIdentity, kOrder, kOrder);
     for (int64_t i = 0; i < kOrder; ++i) {
       for (int64_t j = 0; j < i; ++j) wilkinson(i, j) = -1;
       wilkinson(i, kOrder - 1) = 1;
@@ -65,11 +65,11 @@ TEST_CASE("both paths keep the range of a determinant", "[det]") {
 
 TEST_CASE("both paths tell singular and non-finite matrices", "[det]") {
   const Options options{.lapack = GENERATE(false, true)};
-  for (const Family family : {Family::kZero, Family::kOnes}) {
-    const auto result = run_det(make_matrix<double>(family, 70, 70), options);
+  for (const Kind kind : {Kind::kZero, Kind::kOnes}) {
+    const auto result = run_det(make_matrix<double>(kind, 70, 70), options);
     CHECK((result.det == 0 && result.sign == 0 && result.logabsdet == -INFINITY));
   }
-  auto a = make_matrix<double>(Family::kIdentity, 70, 70);
+  auto a = make_matrix<double>(Kind::kIdentity, 70, 70);
   a(30, 30) = 1e-17;
   CHECK(run_det(a, options).det == 1e-17);
   CHECK(run_det(a, options, true).det == 0);

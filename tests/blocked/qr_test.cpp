@@ -1,3 +1,5 @@
+#include <lapacke.h>
+
 #include <array>
 #include <numeric>
 
@@ -32,9 +34,9 @@ void check_factors(const Dense<T>& a, const Qr<T>& qr) {
 TEMPLATE_TEST_CASE("blocked QR is accurate on hard matrices", "[qr]", float, double) {
   for_each_simd_target([] {
     for (const Sides& sides : kShapes) {
-      for_each_family<TestType>(sides[0], sides[1], [](const auto& a, int family) {
-        CAPTURE(a.rows, a.columns, family);
-        check_factors(a, run_qr(a, {.column_major = family % 2 == 1}));
+      for_each_kind<TestType>(sides[0], sides[1], [](const auto& a, int kind) {
+        CAPTURE(a.rows, a.columns, kind);
+        check_factors(a, run_qr(a, {.column_major = kind % 2 == 1}));
       });
     }
   });
@@ -43,7 +45,7 @@ TEMPLATE_TEST_CASE("blocked QR is accurate on hard matrices", "[qr]", float, dou
 TEMPLATE_TEST_CASE("both paths give geqrf's R, and a complete or a positive QR", "[qr]", float, double) {
   for (const Sides& sides : kShapes) {
     CAPTURE(sides[0], sides[1]);
-    const auto a = make_matrix<TestType>(Family::kNormal, sides[0], sides[1]);
+    const auto a = make_matrix<TestType>(Kind::kNormal, sides[0], sides[1]);
     const auto want = run_qr(a, {.lapack = true});
     check_factors(a, want);
     for (const bool lapack : {false, true}) {
@@ -62,7 +64,7 @@ TEMPLATE_TEST_CASE("a large QR is accurate, and the same on any threads and in a
                    double) {
   for (const Sides& sides : kLargeShapes) {
     CAPTURE(sides[0], sides[1]);
-    const auto a = make_matrix<TestType>(Family::kNormal, sides[0], sides[1]);
+    const auto a = make_matrix<TestType>(Kind::kNormal, sides[0], sides[1]);
     const auto qr = run_qr(a, {.threads = 3});
     check_factors(a, qr);
     CHECK(distance(qr.r, run_qr(a, {.lapack = true, .left = false}).r) <= bound_for(a));
@@ -74,22 +76,22 @@ TEMPLATE_TEST_CASE("a large QR is accurate, and the same on any threads and in a
 TEST_CASE("TSQR does not depend on the condition number, and skips the reflections that geqrf skips",
           "[qr]") {
   for (const int64_t columns : {5, 22}) {
-    for_each_family<double>(60000 / columns, columns, [](const auto& a, int family) {
-      CAPTURE(a.columns, family);
+    for_each_kind<double>(60000 / columns, columns, [](const auto& a, int kind) {
+      CAPTURE(a.columns, kind);
       for_each_simd_target([&] {
         const auto qr = run_qr(a, {.threads = 2});
         CHECK(residual(a, qr) <= 200);
         CHECK(orthogonality(qr.q) <= 200);
       });
     });
-    const auto upper = make_matrix<double>(Family::kUpper, 60000 / columns, columns);
-    CHECK(run_qr(upper).r == make_matrix<double>(Family::kUpper, columns, columns, 1));
+    const auto upper = make_matrix<double>(Kind::kUpper, 60000 / columns, columns);
+    CHECK(run_qr(upper).r == make_matrix<double>(Kind::kUpper, columns, columns, 1));
   }
 }
 
 TEST_CASE("a tiny column keeps its digits", "[qr]") {
   for (const int64_t n : {6, 30}) {
-    auto a = make_matrix<float>(Family::kNormal, 40, n);
+    auto a = make_matrix<float>(Kind::kNormal, 40, n);
     const auto want = run_qr(a);
     for (int64_t i = 0; i < a.rows; ++i) a(i, 2) *= 0x1p-80F;
     const auto qr = run_qr(a);
@@ -120,23 +122,43 @@ void check_pivoted(const Dense<T>& a, const Qr<T>& qr) {
 TEMPLATE_TEST_CASE("pivoted QR orders the diagonal of hard matrices", "[qr]", float, double) {
   for_each_simd_target([] {
     for (const Sides& sides : kShapes) {
-      for_each_family<TestType>(sides[0], sides[1], [](const auto& a, int family) {
-        CAPTURE(a.rows, a.columns, family);
-        check_pivoted(a, run_qr(a, {.column_major = family % 2 == 1,
-                                    .full = family % 3 == 1,
+      for_each_kind<TestType>(sides[0], sides[1], [](const auto& a, int kind) {
+        CAPTURE(a.rows, a.columns, kind);
+        check_pivoted(a, run_qr(a, {.column_major = kind % 2 == 1,
+                                    .full = kind % 3 == 1,
                                     .pivoted = true,
-                                    .positive = family % 5 == 1}));
+                                    .positive = kind % 5 == 1}));
       });
     }
   });
+}
+
+Qr<double> by_geqp3(const Dense<double>& a) {
+  const auto m = static_cast<lapack_int>(a.rows);
+  const auto n = static_cast<lapack_int>(a.columns);
+  const lapack_int k = std::min(m, n);
+  Qr<double> qr = {a.in_order(true), make_matrix<double>(Kind::kZero, k, n), {}};
+  double* factored = qr.q.entries.data();
+  std::vector<lapack_int> from_one(n);
+  std::vector<double> tau(k);
+  REQUIRE(LAPACKE_dgeqp3(LAPACK_COL_MAJOR, m, n, factored, m, from_one.data(), tau.data()) == 0);
+  for (int64_t j = 0; j < n; ++j) {
+    qr.perm.push_back(from_one[j] - 1);
+    for (int64_t i = 0; i < std::min<int64_t>(j + 1, k); ++i) qr.r(i, j) = qr.q(i, j);
+  }
+  REQUIRE(LAPACKE_dorgqr(LAPACK_COL_MAJOR, m, k, k, factored, m, tau.data()) == 0);
+  qr.q.columns = k;
+  qr.q.entries.resize(a.rows * k);
+  return qr;
 }
 
 TEST_CASE("pivoted QR gives geqp3's order and signs, and the same bits on any threads", "[qr]") {
   for (const Sides& sides :
        {Sides{9, 1}, {13, 40}, {72, 72}, {300, 260}, {40, 2000}, {40000, 3}, {2100, 50}}) {
     CAPTURE(sides[0], sides[1]);
-    const auto a = make_matrix<double>(Family::kNormal, sides[0], sides[1]);
-    const auto want = run_qr(a, {.lapack = true, .pivoted = true});
+    const auto a = make_matrix<double>(Kind::kNormal, sides[0], sides[1]);
+    const auto want = by_geqp3(a);
+    CHECK(run_qr(a, {.lapack = true, .left = false, .pivoted = true}).perm == want.perm);
     const auto qr = run_qr(a, {.threads = 3, .pivoted = true});
     check_pivoted(a, qr);
     CHECK(qr.perm == want.perm);
@@ -150,7 +172,7 @@ TEST_CASE("pivoted QR gives geqp3's order and signs, and the same bits on any th
 
 TEST_CASE("a non-finite entry anywhere makes all of QR NaN", "[qr]") {
   for_each_simd_target([] {
-    auto a = make_matrix<float>(Family::kNormal, 9, 5);
+    auto a = make_matrix<float>(Kind::kNormal, 9, 5);
     for (float& entry : a.entries) {
       const float kept = std::exchange(entry, entry > 0 ? -INFINITY : NAN);
       const auto qr = run_qr(a, {.pivoted = true});
@@ -158,7 +180,7 @@ TEST_CASE("a non-finite entry anywhere makes all of QR NaN", "[qr]") {
       entry = kept;
     }
   });
-  auto tall = make_matrix<float>(Family::kOnes, 100000, 3);
+  auto tall = make_matrix<float>(Kind::kOnes, 100000, 3);
   tall.entries.back() = NAN;
   CHECK(run_qr(tall, {.threads = 2}).q.is_all_nan());
 }

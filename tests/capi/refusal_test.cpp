@@ -31,14 +31,37 @@ TEST_CASE("bad matrices are refused") {
   CHECK(refusal(sheaf_det(nullptr, zeros({4, 2, 3}), 0, out.out())) ==
         "SHAPE sheaf_det: a: expected shape [..., n, n], got [4, 2, 3]");
   CHECK(refusal(sheaf_svd(nullptr, zeros({2, 3}), SHEAF_SVD_ROTATIONS, out.out(), nullptr, nullptr)) ==
-        "SHAPE sheaf_svd: a: expected shape [..., n, n], got [2, 3]");
+        "SHAPE sheaf_svd: a: expected shape [..., n, n] for SHEAF_SVD_ROTATIONS, got [2, 3]");
   CHECK(refusal(sheaf_slogdet(nullptr, TensorHandle(SHEAF_I32, {2, 2}), 0, out.out(), nullptr)) ==
-        "DTYPE sheaf_slogdet: a: expected dtype F32, F64, F16 or BF16, got I32");
+        "DTYPE sheaf_slogdet: a: expected dtype F32, F64, F16, BF16, C64 or C128, got I32");
 
   double entry = 1;
   const TensorHandle endless(&entry, SHEAF_F64, {int64_t{1} << 31, 2}, {0, 0});
   CHECK(refusal(sheaf_qr(ContextHandle(0, 0), endless, 0, nullptr, out.out())) ==
         "TOO_LARGE sheaf_qr: a: expected matrices with sides of at most 2147483647, got 2147483648 by 2");
+}
+
+// Sizes are checked before outputs, so a size that is accepted shows as a complaint about the scalar output.
+TEST_CASE("a problem past LAPACK's integers is refused") {
+  constexpr int64_t kPast = int64_t{1} << 31;
+  float entry = 1;
+  const auto view = [&](int64_t m, int64_t n) { return TensorHandle(&entry, SHEAF_F32, {m, n}, {0, 0}); };
+  const TensorHandle out(SHEAF_F32, {});
+  const auto svd = [&](int64_t n, bool vectors) {
+    return sheaf_svd_into(nullptr, view(n, n), 0, vectors ? static_cast<sheaf_tensor*>(out) : nullptr,
+                          TensorHandle(SHEAF_F32, {}), nullptr);
+  };
+  CHECK(sheaf_qr_into(nullptr, view(kPast - 1, 2), 0, nullptr, out) == SHEAF_ERROR_SHAPE);
+  CHECK(sheaf_qr_into(nullptr, view(kPast, 2), 0, nullptr, out) == SHEAF_ERROR_TOO_LARGE);
+  CHECK(sheaf_qr_pivoted_into(nullptr, view(2, kPast), 0, nullptr, out, nullptr) == SHEAF_ERROR_TOO_LARGE);
+  CHECK(svd(23169, true) == SHEAF_ERROR_SHAPE);
+  CHECK(svd(23170, true) == SHEAF_ERROR_TOO_LARGE);
+  CHECK(svd(100000, false) == SHEAF_ERROR_SHAPE);
+  CHECK(svd(kPast / 2, true) == SHEAF_ERROR_TOO_LARGE);
+  CHECK(sheaf_pinv_into(nullptr, view(23170, 23170), -1, 0, out, nullptr) == SHEAF_ERROR_TOO_LARGE);
+  CHECK(sheaf_polar_into(nullptr, view(23170, 23170), 0, out, nullptr) == SHEAF_ERROR_TOO_LARGE);
+  CHECK(sheaf_lstsq_into(nullptr, view(kPast, 2), view(kPast, 1), nullptr, -1, 0, out, nullptr, nullptr) ==
+        SHEAF_ERROR_TOO_LARGE);
 }
 
 TEST_CASE("foreign and conflicting flags are refused") {
@@ -110,9 +133,7 @@ TEST_CASE("bad quantile requests are refused") {
     return refusal(sheaf_quantile_into(nullptr, TensorHandle(SHEAF_I32, shape), &kHalf, 1, nullptr,
                                        SHEAF_ALL_AXES, method, 0, TensorHandle(SHEAF_I32, {1})));
   };
-  CHECK(exact({2}, SHEAF_METHOD_LINEAR) ==
-        "DTYPE sheaf_quantile_into: "
-        "out: expected dtype F64, F32 or, with a method that picks an element, I32, got I32");
+  CHECK(exact({2}, SHEAF_METHOD_LINEAR) == "accepted");
   CHECK(exact({0}, SHEAF_METHOD_LOWER) ==
         "SHAPE sheaf_quantile_into: x: expected slices with elements for an integer output, got shape [0]");
   TensorHandle out;

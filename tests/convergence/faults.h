@@ -5,6 +5,8 @@
 // divide and conquer never sees the matrix, so it fails by number.
 #pragma once
 
+#include <hwy/targets.h>
+
 #include <atomic>
 #include <cstdint>
 
@@ -13,9 +15,15 @@ namespace sheaf::test {
 constexpr int64_t kEverySearch = -1;
 
 struct Faults {
+  // Leaves only the targets whose search for roots is wrapped.
+  Faults() { hwy::DisableTargets(~(HWY_AVX3 | HWY_AVX2 | HWY_SCALAR | HWY_EMU128)); }
+
   bool armed = false;
+  bool gesvd_ignores_marks = false;  // which a triangular factor does not keep
+  bool gesvd_always_fails = false;
   int64_t failing_search = kEverySearch;
   std::atomic<int64_t> searches{0};
+  std::atomic<int64_t> true_gesdd_failures{0};
   std::atomic<int64_t> gesvd_calls{0};
 };
 
@@ -28,7 +36,7 @@ struct ArmedFaults {
     faults.failing_search = failing_search;
     faults.searches = faults.gesvd_calls = 0;
   }
-  ~ArmedFaults() { faults.armed = false; }
+  ~ArmedFaults() { faults.armed = faults.gesvd_ignores_marks = faults.gesvd_always_fails = false; }
 };
 
 }  // namespace sheaf::test

@@ -4,6 +4,7 @@
 
 #include "faults.h"
 #include "support/catch.h"
+#include "support/kernels.h"
 #include "support/operations.h"
 #include "support/refusal.h"
 
@@ -168,6 +169,43 @@ TEST_CASE("one failed search for roots, at any depth and on any thread, leads to
     CHECK(faults.gesvd_calls == 1);
     CHECK(is_close(got.s.values<float>(), want.s.values<float>()));
   }
+}
+
+TEST_CASE("the solvers that rest on the SVD retry with gesvd, and report if that fails too") {
+  const Path& path = kPaths[1];
+  const TensorHandle a = marked_stack(path, {});
+  for (const Operation& operation : {kLstsq, kPinv, kPolar}) {
+    INFO(operation.name);
+    const auto first_output = [&] {
+      const Results results(operation, nullptr, a);
+      ok(results.status());
+      const auto* values = static_cast<const float*>(sheaf_tensor_data(results[0]));
+      return std::vector(values, values + sheaf_tensor_size(results[0]));
+    };
+    const std::vector<float> want = first_output();
+    const ArmedFaults armed;
+    faults.gesvd_ignores_marks = true;
+    CHECK(is_close(first_output(), want));
+    CHECK(faults.gesvd_calls >= std::ssize(path.hard()));
+    faults.gesvd_always_fails = true;
+    CHECK(refusal(Results(operation, nullptr, a).status()) ==
+          failure_of(std::string("sheaf_") + operation.name, 2));
+  }
+}
+
+// The sgesdd of OpenBLAS 0.3.21 does not converge on these, at least on x86-64 with AVX2.
+TEST_CASE("matrices that defeat gesdd get their SVD on both paths") {
+  faults.true_gesdd_failures = faults.gesvd_calls = 0;
+  for (const uint32_t seed : {3226, 7466}) {
+    const auto a = make_matrix<float>(Kind::kGradedBidiagonal, 26, 26, seed);
+    for (const bool lapack : {false, true}) {
+      const auto svd = run_svd(a, {.lapack = lapack});
+      for (const double error : {residual(a, svd), orthogonality(svd.u), orthogonality(svd.v)})
+        CHECK(error <= bound_for(a));
+    }
+  }
+  CHECK(faults.gesvd_calls == faults.true_gesdd_failures);
+  if (faults.true_gesdd_failures == 0) WARN("this LAPACK's gesdd converged, so gesvd was not reached");
 }
 
 }  // namespace

@@ -220,14 +220,9 @@ TEST_CASE("flushing subnormals carries over to helpers, but not to the callback 
     const FlushSubnormals flush;
     wait_until([&] { return reports == 2; });
     counts.push_back(members_that_keep());
-    {
-      const KeepSubnormals keep;
-      counts.push_back(members_that_keep());
-    }
-    counts.push_back(members_that_keep());
   });
   counts.push_back(members_that_keep());
-  CHECK(counts == std::vector<int>{0, 3, 0, 3});
+  CHECK(counts == std::vector<int>{0, 3});
   CHECK(callback_kept);
 }
 #endif

@@ -137,7 +137,7 @@ void capped_address_space() {
   require(setrlimit(RLIMIT_AS, &cap) == 0, "a cap");
   double entry = 1;
   const TensorHandle vast(&entry, SHEAF_F64, {200000, 200000}, {0, 0});
-  for (const Operation& operation : {kQr, kPivotedQr, kDet, kSvd}) {
+  for (const Operation& operation : kMatrixOperations) {
     const sheaf_status status = Results(operation, nullptr, vast).status();
     require(status == SHEAF_ERROR_MEMORY || status == SHEAF_ERROR_TOO_LARGE, operation.name);
   }

@@ -104,9 +104,16 @@ void teams() {
     workload.set_threads(threads);
     workload.check_all();
   }
-  for (const Job& job :
-       {Job{kQr, {400, 300}}, {kPivotedQr, {300, 300}}, {kSlogdet, {2, 400, 400}}, {kSvd, {260, 260}}}) {
+  for (const Job& job : {Job{kQr, {400, 300}},
+                         {kPivotedQr, {300, 300}},
+                         {kSlogdet, {2, 400, 400}},
+                         {kSvd, {260, 260}},
+                         {kPolar, {2, 200, 200}}}) {
     check_large_matrix(job, 1);
+  }
+  for (const Job& job :
+       {Job{kSolve, {2, 300, 300}}, {kInverse, {300, 300}}, {kLstsq, {2, 400, 200}}, {kPinv, {3000, 40}}}) {
+    check_large_matrix(job, 0);
   }
 }
 

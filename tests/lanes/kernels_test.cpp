@@ -13,7 +13,7 @@ namespace {
 constexpr std::array<int64_t, 2> kShapes[] = {{1, 1}, {2, 2},  {3, 3},  {4, 4},   {5, 5}, {6, 6},
                                               {7, 7}, {8, 8},  {9, 9},  {5, 1},   {1, 5}, {3, 2},
                                               {2, 3}, {11, 7}, {6, 14}, {19, 19}, {33, 3}};
-// Two of each family, and a remainder at every vector width.
+// Two of each kind, and a remainder at every vector width.
 constexpr int64_t kCount = 35;
 
 // Calls `body(matrices)` for each shape on each target.
@@ -55,8 +55,8 @@ TEMPLATE_TEST_CASE("lane QR meets the bounds, with LAPACK's signs", "[lanes]", f
     const auto results = qr_of(matrices);
     check_bounds(matrices, results);
     const auto lapack = qr_of(matrices, 0, false, ContextHandle(0, 0));
-    for (const Family family : {Family::kNormal, Family::kHuge, Family::kIdentity, Family::kUpper}) {
-      const auto i = static_cast<size_t>(family);
+    for (const Kind kind : {Kind::kNormal, Kind::kHuge, Kind::kIdentity, Kind::kUpper}) {
+      const auto i = static_cast<size_t>(kind);
       CHECK(distance(results[i].r, lapack[i].r) <= 4 * bound_for(matrices[i]));
     }
     const auto positive = qr_of(matrices, SHEAF_QR_COMPLETE | SHEAF_QR_POSITIVE);
@@ -141,14 +141,14 @@ TEMPLATE_TEST_CASE("lane det is as accurate as LU", "[lanes]", float, double) {
       CHECK(results[i].det ==
             Approx(lapack[i].det).epsilon(room).margin(std::numeric_limits<TestType>::denorm_min()));
     }
-    const auto zero = results[static_cast<size_t>(Family::kZero)];
+    const auto zero = results[static_cast<size_t>(Kind::kZero)];
     CHECK((zero.det == 0 && zero.sign == 0 && zero.logabsdet == -INFINITY));
   });
 }
 
 TEMPLATE_TEST_CASE("scaled rows or columns do not spoil a lane's determinant", "[lanes]", float, double) {
   const int64_t n = GENERATE(2, 3, 4, 7);
-  const auto plain = make_matrix<TestType>(Family::kNormal, n, n);
+  const auto plain = make_matrix<TestType>(Kind::kNormal, n, n);
   Matrices<TestType> matrices = {plain};
   for (const int eighths : {1, 2, 3, 4, 7}) {
     const int power = std::numeric_limits<TestType>::max_exponent * eighths / 8;
@@ -176,7 +176,7 @@ TEMPLATE_TEST_CASE("scaled rows or columns do not spoil a lane's determinant", "
 TEMPLATE_TEST_CASE("long chains of scaled entries do not underflow a determinant", "[lanes]", float, double) {
   const int n = GENERATE(3, 5, 15, 51);
   const int power = std::numeric_limits<TestType>::max_exponent * 15 / 16 / (n - 1);
-  auto cycle = make_matrix<TestType>(Family::kIdentity, n, n);
+  auto cycle = make_matrix<TestType>(Kind::kIdentity, n, n);
   auto chain = cycle;
   for (int k = 1; k < n; ++k) cycle(k - 1, k) = chain(k, k - 1) = std::ldexp(TestType{1}, power);
   cycle(n - 1, 0) = std::ldexp(TestType{1}, -power * (n - 1));
@@ -191,7 +191,7 @@ TEMPLATE_TEST_CASE("long chains of scaled entries do not underflow a determinant
 TEMPLATE_TEST_CASE("a chain of modest entries does not underflow a determinant", "[lanes]", float, double) {
   const int n = GENERATE(8, 12, 24, 40, 100);
   const int shift = 2 * std::numeric_limits<TestType>::max_exponent / n;
-  Dense<TestType> a = make_matrix<TestType>(Family::kIdentity, n, n);
+  Dense<TestType> a = make_matrix<TestType>(Kind::kIdentity, n, n);
   for (int k = 1; k < n; ++k) a(k, k - 1) = std::ldexp(TestType{1.125}, -shift);
   std::swap(a(0, n - 1), a(n - 1, n - 1));
   for (TestType& entry : a.entries) entry = std::ldexp(entry, shift);
@@ -212,7 +212,7 @@ TEMPLATE_TEST_CASE("a chain of modest entries does not underflow a determinant",
 // pivots.
 TEMPLATE_TEST_CASE("the pivot is the largest entry to its last digit", "[lanes]", float, double) {
   const int n = GENERATE(8, 16, 40);
-  Dense<TestType> a = make_matrix<TestType>(Family::kNormal, n, n);
+  Dense<TestType> a = make_matrix<TestType>(Kind::kNormal, n, n);
   for (int i = 0; i < n; ++i) {
     for (int j = 0; j < n - 2; ++j) a(i, j) = i < j ? 0 : i == j ? 1 : -1 - kEpsilon<TestType>;
   }

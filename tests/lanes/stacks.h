@@ -12,13 +12,13 @@ namespace sheaf::test {
 template <class T>
 using Matrices = std::vector<Dense<T>>;
 
-// The families in turn, so that neighbouring lanes differ.
+// The kinds in turn, so that neighbouring lanes differ.
 template <class T>
 Matrices<T> mixed_matrices(int64_t count, int64_t rows, int64_t columns, uint32_t first_seed = 1) {
   Matrices<T> matrices;
   for (int64_t i = 0; i < count; ++i) {
-    const auto family = static_cast<Family>(i % static_cast<int>(Family::kCount));
-    matrices.push_back(make_matrix<T>(family, rows, columns, first_seed + i));
+    const auto kind = static_cast<Kind>(i % static_cast<int>(Kind::kCount));
+    matrices.push_back(make_matrix<T>(kind, rows, columns, first_seed + i));
   }
   return matrices;
 }

@@ -35,7 +35,7 @@ Attempt attempt(const Job& job, const sheaf_context* context, const sheaf_tensor
 
 TEST_CASE("whichever allocation fails, the status is MEMORY, nothing leaks and the next call works") {
   for (const Job& job : jobs_on_every_path()) {
-    const TensorHandle input = positive_tensor(SHEAF_F64, job.shape);
+    const TensorHandle input = positive_tensor(is_complex(job.dtype) ? job.dtype : SHEAF_F64, job.shape);
     const ContextHandle context(1, job.lapack_threshold);
     const std::string expected = Results(job.operation, context, input).bits();
     for (int64_t k = 0;; ++k) {

@@ -109,11 +109,12 @@ constexpr int64_t kLongestBatch = 33;
 
 TEST_CASE("no remainder of a batch of matrices reaches past its elements") {
   for_each_simd_target([] {
-    for (const Operation& operation : {kQr, kPivotedQr, kDet, kSlogdet, kSvd}) {
+    for (const Operation& operation : kMatrixOperations) {
       for (const auto& [m, n] : {std::pair(1, 1), {2, 2}, {3, 3}, {4, 4}, {5, 5}, {7, 3}, {2, 5}, {9, 9}}) {
         if (m != n && operation.input == Operation::Input::kSquares) continue;
-        for (const sheaf_dtype dtype : {SHEAF_F32, SHEAF_F64, SHEAF_F16}) {
-          for (int64_t count = 1; count <= kLongestBatch; ++count)
+        for (const sheaf_dtype dtype : {SHEAF_F32, SHEAF_F64, SHEAF_F16, SHEAF_C64, SHEAF_C128}) {
+          const int64_t longest = is_complex(dtype) ? kLongestBatch / 2 + 1 : kLongestBatch;
+          for (int64_t count = 1; count <= longest; ++count)
             check_against_guards({operation, {count, m, n}}, dtype, true);
         }
       }
@@ -141,8 +142,12 @@ TEST_CASE("no other path reaches past its elements") {
     for (int64_t& extent : job.shape) extent |= 1;
     const bool same_bits = job.operation.input == Operation::Input::kSlices ||
                            std::max(job.shape.end()[-1], job.shape.end()[-2]) <= 64;
-    for (const sheaf_dtype dtype : {SHEAF_F32, SHEAF_F64, SHEAF_F16})
-      check_against_guards(job, dtype, same_bits);
+    if (is_complex(job.dtype)) {
+      check_against_guards(job, job.dtype, same_bits);
+    } else {
+      for (const sheaf_dtype dtype : {SHEAF_F32, SHEAF_F64, SHEAF_F16})
+        check_against_guards(job, dtype, same_bits);
+    }
   }
 }
 

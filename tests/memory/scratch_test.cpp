@@ -8,14 +8,19 @@
 namespace sheaf::test {
 namespace {
 
-// What an _into call asks of the heap, on a new thread, which has no scratch yet. The input is `count` views
-// of one item, so it takes no room.
-int64_t scratch_bytes(const Operation& operation, sheaf_dtype dtype, int64_t count, const Shape& item) {
-  const TensorHandle storage = positive_tensor(dtype, item);
-  const TensorHandle input =
-      item.size() == 1
-          ? TensorHandle(storage.data<void>(), dtype, {count, item[0]}, {0, 1})
-          : TensorHandle(storage.data<void>(), dtype, {count, item[0], item[1]}, {0, item[1], 1});
+// What an _into call asks of the heap, on a new thread, which has no scratch yet. The input is `count` copies
+// of one item, or views of it.
+int64_t scratch_bytes(const Operation& operation, sheaf_dtype dtype, int64_t count, const Shape& item,
+                      bool views) {
+  const std::string one = bits_of(positive_tensor(dtype, item));
+  std::string storage = one;
+  for (int64_t i = 1; i < count && !views; ++i) storage += one;
+  Shape shape = item;
+  shape.insert(shape.begin(), count);
+  const TensorHandle input(storage.data(), dtype, shape,
+                           !views             ? Shape{}
+                           : item.size() == 1 ? Shape{0, 1}
+                                              : Shape{0, item[1], 1});
   const ContextHandle context(1);
   const Results results(operation, context, input);
   ok(results.status());
@@ -33,28 +38,32 @@ int64_t scratch_bytes(const Operation& operation, sheaf_dtype dtype, int64_t cou
   return bytes;
 }
 
-void check_scratch(const Operation& operation, int64_t count, const Shape& item) {
+void check_scratch(const Operation& operation, int64_t count, const Shape& item, bool views = false) {
   // F16 goes through the conversion buffers, and F32 is read in place.
   for (const sheaf_dtype dtype : {SHEAF_F32, SHEAF_F16}) {
     CAPTURE(operation.name, dtype, item);
-    const int64_t bytes = scratch_bytes(operation, dtype, count, item);
+    const int64_t bytes = scratch_bytes(operation, dtype, count, item, views);
     CHECK((bytes > 0 || dtype == SHEAF_F32));
-    CHECK(scratch_bytes(operation, dtype, 10 * count, item) <= bytes);
+    CHECK(scratch_bytes(operation, dtype, 10 * count, item, views) <= bytes);
   }
 }
 
 }  // namespace
 
 TEST_CASE("scratch does not grow with the batch") {
-  for (const Operation& operation : {kQr, kPivotedQr, kDet, kSlogdet, kSvd}) {
+  for (const Operation& operation : kMatrixOperations) {
     check_scratch(operation, 8192, {3, 3});
     check_scratch(operation, 256, {12, 12});
     check_scratch(operation, 8, {70, 70});
   }
+  // One matrix serves a bounded number of right-hand sides at a time.
+  check_scratch(kSolve, 8192, {3, 3}, true);
+  check_scratch(kSolve, 1024, {12, 12}, true);
+  check_scratch(kSolve, 64, {70, 70}, true);
   for (const Operation& operation : {kLastAxisQuantile, kWeightedQuantile}) {
-    check_scratch(operation, 8192, {9});
-    check_scratch(operation, 256, {200});
-    check_scratch(operation, 4, {50000});
+    check_scratch(operation, 8192, {9}, true);
+    check_scratch(operation, 256, {200}, true);
+    check_scratch(operation, 128, {50000}, true);  // a full chunk, whose results are buffered
   }
 }
 

@@ -28,8 +28,9 @@ struct Format {
                       std::max(exponent, 1) - kBias - kFraction);
   }
 
-  static Copy copy(std::vector<Half>& halves, std::vector<float>& floats) {
-    return {kDtype, halves.data(), floats.data(), {{{1, 0}, {1, 0}, {std::ssize(halves), 1}}}};
+  static batch::Copy copy(std::vector<Half>& halves, std::vector<float>& floats) {
+    return {kDtype, SHEAF_F32, halves.data(), floats.data(), {{{1, 0}, {1, 0}, {std::ssize(halves), 1}}},
+            nullptr};
   }
 };
 

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/stack.h"
+#include "support/handles.h"
 
 namespace sheaf::test {
 
@@ -26,8 +26,10 @@ struct Dense {
   bool is_column_major = false;
   std::vector<T> entries = std::vector<T>(rows * columns, std::numeric_limits<T>::quiet_NaN());
 
-  Stack<T> out() { return {entries.empty() ? nullptr : entries.data(), 0, rows, columns, is_column_major}; }
-  Stack<const T> in() const { return {entries.data(), 0, rows, columns, is_column_major}; }
+  // Borrows the entries.
+  TensorHandle tensor() {
+    return {entries.data(), dtype_of<T>(), {rows, columns}, is_column_major ? Shape{1, rows} : Shape{}};
+  }
   int64_t index(int64_t i, int64_t j) const { return is_column_major ? j * rows + i : i * columns + j; }
   T& operator()(int64_t i, int64_t j) { return entries[index(i, j)]; }
   T operator()(int64_t i, int64_t j) const { return entries[index(i, j)]; }
@@ -46,14 +48,14 @@ struct Dense {
 };
 
 // clang-format off
-enum class Family {
+enum class Kind {
   kNormal, kHuge, kTiny, kZero, kOnes, kIdentity, kNearIdentity, kUpper, kSparse, kRankThree, kGradedRows,
   kGradedColumns, kHilbert, kKahan, kGluedBidiagonal, kGradedBidiagonal, kCount
 };
 // clang-format on
 
 template <class T>
-Dense<T> make_matrix(Family family, int64_t rows, int64_t columns, uint32_t seed = 1) {
+Dense<T> make_matrix(Kind kind, int64_t rows, int64_t columns, uint32_t seed = 1) {
   using Limits = std::numeric_limits<T>;
   std::mt19937 random(seed);
   std::normal_distribution<double> gauss;
@@ -64,24 +66,24 @@ Dense<T> make_matrix(Family family, int64_t rows, int64_t columns, uint32_t seed
     const auto i = static_cast<double>(row);
     const auto j = static_cast<double>(column);
     const bool in_band = row == column || row + 1 == column;
-    switch (family) {  // clang-format off
-      case Family::kHuge:          return normal() * (Limits::max() / 8 / static_cast<double>(rows + columns));
-      case Family::kTiny:          return normal() * Limits::min() * 64;
-      case Family::kZero:          return 0;
-      case Family::kOnes:          return 1;
-      case Family::kIdentity:      return row == column ? 1 : 0;
-      case Family::kNearIdentity:  return (row == column ? 1 : 0) + normal() * kEpsilon<T> * std::exp(3 * phase);
-      case Family::kUpper:         return row <= column ? normal() : 0;
-      case Family::kSparse:        return std::trunc(normal() / 2);
-      case Family::kRankThree:     return std::sin(i + phase * j) + 1;
-      case Family::kGradedRows:    return normal() * fade(i / static_cast<double>(rows));
-      case Family::kGradedColumns: return normal() * fade(1 - (j + 1) / static_cast<double>(columns));
-      case Family::kHilbert:       return 1 / (i + j + 1);
-      case Family::kKahan:         return row > column ? 0 : std::pow(0.93, i) * (row == column ? 1 : -0.36);
-      case Family::kGluedBidiagonal:
+    switch (kind) {  // clang-format off
+      case Kind::kHuge:          return normal() * (Limits::max() / 8 / static_cast<double>(rows + columns));
+      case Kind::kTiny:          return normal() * Limits::min() * 64;
+      case Kind::kZero:          return 0;
+      case Kind::kOnes:          return 1;
+      case Kind::kIdentity:      return row == column ? 1 : 0;
+      case Kind::kNearIdentity:  return (row == column ? 1 : 0) + normal() * kEpsilon<T> * std::exp(3 * phase);
+      case Kind::kUpper:         return row <= column ? normal() : 0;
+      case Kind::kSparse:        return std::trunc(normal() / 2);
+      case Kind::kRankThree:     return std::sin(i + phase * j) + 1;
+      case Kind::kGradedRows:    return normal() * fade(i / static_cast<double>(rows));
+      case Kind::kGradedColumns: return normal() * fade(1 - (j + 1) / static_cast<double>(columns));
+      case Kind::kHilbert:       return 1 / (i + j + 1);
+      case Kind::kKahan:         return row > column ? 0 : std::pow(0.93, i) * (row == column ? 1 : -0.36);
+      case Kind::kGluedBidiagonal:
         if (row == column) return std::abs(std::fmod(i, 7) - 3);
         return !in_band ? 0 : column % 7 != 0 ? 1 : std::sqrt(kEpsilon<T>) * std::exp(4 * phase);
-      case Family::kGradedBidiagonal: return in_band ? normal() * std::pow(kEpsilon<T>, std::abs(normal()) / 2) : 0;
+      case Kind::kGradedBidiagonal: return in_band ? normal() * std::pow(kEpsilon<T>, std::abs(normal()) / 2) : 0;
       default:                     return normal();
     }  // clang-format on
   };

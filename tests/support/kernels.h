@@ -1,30 +1,37 @@
-// Runs the one-matrix-at-a-time kernels directly, so that they are tested on shapes that lanes would take
-// too.
+// One matrix through the blocked kernels or LAPACK, also on shapes that lanes would take.
 #pragma once
 
 #include <algorithm>
-#include <stdexcept>
 #include <vector>
 
-#include "det/job.h"
-#include "qr/job.h"
+#include "support/contexts.h"
 #include "support/dense.h"
-#include "svd/job.h"
 
 namespace sheaf::test {
 
 struct Options {
   bool lapack = false;
+  bool last_resort = false;
   int threads = 1;
   bool column_major = false;  // for the input and the results
   bool full = false;
   bool left = true, right = true;  // Q or U, and R or V
   bool pivoted = false;
   bool positive = false;
-  SvdSigns::Rule signs = SvdSigns::Rule::kAny;
+  uint32_t signs = 0;  // the SVD's flag
 
-  Context context() const { return {.lapack_threshold = lapack ? 0 : Context::kFastestKernel}; }
+  ContextHandle context() const {
+    return context_for(last_resort ? Family::kLastResort
+                       : lapack    ? Family::kLapack
+                                   : Family::kBlocked,
+                       threads);
+  }
 };
+
+template <class T>
+TensorHandle tensor_if(bool wanted, Dense<T>& matrix) {
+  return wanted ? matrix.tensor() : TensorHandle();
+}
 
 template <class T>
 struct Qr {
@@ -34,15 +41,17 @@ struct Qr {
 
 template <class T>
 Qr<T> run_qr(const Dense<T>& matrix, const Options& options = {}) {
-  const Dense<T> a = matrix.in_order(options.column_major);
+  Dense<T> a = matrix.in_order(options.column_major);
   const int64_t inner = options.full ? a.rows : std::min(a.rows, a.columns);
   Qr<T> result{{a.rows, options.left ? inner : 0, options.column_major},
                {options.right ? inner : 0, a.columns, options.column_major},
                std::vector<int64_t>(a.columns, -1)};
-  const Stack<int64_t> perm{options.pivoted ? result.perm.data() : nullptr, 0, a.columns, 1, true};
-  qr_by_matrix<T>(options.context(), {{1, a.rows, a.columns}, result.q.columns, options.pivoted})
-      .run({1, a.in(), result.q.out(), result.r.out(), perm, options.pivoted, options.positive,
-            options.threads});
+  const TensorHandle q = tensor_if(options.left, result.q);
+  const TensorHandle r = tensor_if(options.right, result.r);
+  const TensorHandle perm(result.perm.data(), SHEAF_I64, {a.columns});
+  const uint32_t flags = (options.full ? SHEAF_QR_COMPLETE : 0) | (options.positive ? SHEAF_QR_POSITIVE : 0);
+  ok(options.pivoted ? sheaf_qr_pivoted_into(options.context(), a.tensor(), flags, q, r, perm)
+                     : sheaf_qr_into(options.context(), a.tensor(), flags, q, r));
   return result;
 }
 
@@ -53,12 +62,12 @@ struct Det {
 
 template <class T>
 Det<T> run_det(const Dense<T>& matrix, const Options& options = {}, bool flush_singular = false) {
-  const Dense<T> a = matrix.in_order(options.column_major);
-  const auto out = [](T& value) { return Stack<T>{&value, 0, 1, 1, true}; };
+  Dense<T> a = matrix.in_order(options.column_major);
+  const auto out = [](T& value) { return TensorHandle(&value, dtype_of<T>(), {}); };
+  const uint32_t flags = flush_singular ? SHEAF_DET_FLUSH_SINGULAR : 0;
   Det<T> result{};
-  det_by_matrix<T>(options.context(), {1, a.rows, a.columns})
-      .run({1, a.in(), out(result.det), out(result.sign), out(result.logabsdet), flush_singular,
-            options.threads});
+  ok(sheaf_det_into(options.context(), a.tensor(), flags, out(result.det)));
+  ok(sheaf_slogdet_into(options.context(), a.tensor(), flags, out(result.sign), out(result.logabsdet)));
   return result;
 }
 
@@ -68,18 +77,16 @@ struct Svd {
 };
 
 template <class T>
-Svd<T> run_svd(const Dense<T>& matrix, const Options& options = {},
-               void (*kernel)(const SvdJob<T>&) = nullptr) {
-  const Dense<T> a = matrix.in_order(options.column_major);
+Svd<T> run_svd(const Dense<T>& matrix, const Options& options = {}) {
+  Dense<T> a = matrix.in_order(options.column_major);
   const int64_t n = a.columns;
   Svd<T> result{{options.left ? a.rows : 0, options.full ? a.rows : n, options.column_major},
                 {n, 1},
                 {options.right ? n : 0, n, options.column_major}};
-  const SvdProblem problem{{1, a.rows, n}, options.left || options.right, options.full};
-  if (kernel == nullptr) kernel = svd_by_matrix<T>(options.context(), problem).run;
-  const auto on_failure = [](int64_t) { throw std::runtime_error("the SVD did not converge"); };
-  const SvdSigns signs{options.signs, std::numeric_limits<T>::digits};
-  kernel({1, a.in(), result.u.out(), result.s.out(), result.v.out(), signs, options.threads, on_failure});
+  const uint32_t flags = SHEAF_SVD_V | (options.full ? SHEAF_SVD_FULL : 0) | options.signs;
+  ok(sheaf_svd_into(options.context(), a.tensor(), flags, tensor_if(options.left, result.u),
+                    TensorHandle(result.s.entries.data(), dtype_of<T>(), {n}),
+                    tensor_if(options.right, result.v)));
   return result;
 }
 
@@ -94,11 +101,11 @@ double residual(const Dense<T>& a, const Svd<T>& svd) {
                   [&](int64_t l, int64_t j) { return Exact{svd.s(l, 0)} * svd.v(j, l); });
 }
 
-// Calls `body(a, family)` for a matrix of each family.
+// Calls `body(a, kind)` for a matrix of each kind.
 template <class T, class Body>
-void for_each_family(int64_t rows, int64_t columns, const Body& body) {
-  for (int family = 0; family < static_cast<int>(Family::kCount); ++family) {
-    body(make_matrix<T>(static_cast<Family>(family), rows, columns), family);
+void for_each_kind(int64_t rows, int64_t columns, const Body& body) {
+  for (int kind = 0; kind < static_cast<int>(Kind::kCount); ++kind) {
+    body(make_matrix<T>(static_cast<Kind>(kind), rows, columns), kind);
   }
 }
 

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "core/dtype.h"
 #include "support/handles.h"
 
 namespace sheaf::test {
@@ -44,6 +45,23 @@ inline constexpr Operation kSlogdet = {"slogdet", Operation::Input::kSquares,
 inline constexpr Operation kSvd = {"svd", Operation::Input::kMatrices,
     [](auto* c, auto* a, auto* o) { return sheaf_svd(c, a, 0, o, o + 1, o + 2); },
     [](auto* c, auto* a, auto* o) { return sheaf_svd_into(c, a, 0, o[0], o[1], o[2]); }};
+// The solvers take the matrix as its own right-hand sides.
+inline constexpr Operation kSolve = {"solve", Operation::Input::kSquares,
+    [](auto* c, auto* a, auto* o) { return sheaf_solve(c, a, a, 0, o); },
+    [](auto* c, auto* a, auto* o) { return sheaf_solve_into(c, a, a, 0, o[0]); }};
+inline constexpr Operation kInverse = {"inverse", Operation::Input::kSquares,
+    [](auto* c, auto* a, auto* o) { return sheaf_inverse(c, a, 0, o, o + 1); },
+    [](auto* c, auto* a, auto* o) { return sheaf_inverse_into(c, a, 0, o[0], o[1]); }};
+inline constexpr Operation kLstsq = {"lstsq", Operation::Input::kMatrices,
+    [](auto* c, auto* a, auto* o) { return sheaf_lstsq(c, a, a, nullptr, -1, SHEAF_LSTSQ_SKIP_NAN, o, o + 1, o + 2); },
+    [](auto* c, auto* a, auto* o) { return sheaf_lstsq_into(c, a, a, nullptr, -1, SHEAF_LSTSQ_SKIP_NAN, o[0], o[1], o[2]); }};
+// At this tolerance a positive stack has matrices of full and of low rank.
+inline constexpr Operation kPinv = {"pinv", Operation::Input::kMatrices,
+    [](auto* c, auto* a, auto* o) { return sheaf_pinv(c, a, 0.01, 0, o, o + 1); },
+    [](auto* c, auto* a, auto* o) { return sheaf_pinv_into(c, a, 0.01, 0, o[0], o[1]); }};
+inline constexpr Operation kPolar = {"polar", Operation::Input::kMatrices,
+    [](auto* c, auto* a, auto* o) { return sheaf_polar(c, a, 0, o, o + 1); },
+    [](auto* c, auto* a, auto* o) { return sheaf_polar_into(c, a, 0, o[0], o[1]); }};
 inline constexpr Operation kLastAxisQuantile = {"quantile along the last axis", Operation::Input::kSlices,
     [](auto* c, auto* x, auto* o) { return sheaf_quantile(c, x, kSomeQ, 3, &kLastAxis, 1, SHEAF_METHOD_LINEAR, 0, o); },
     [](auto* c, auto* x, auto* o) { return sheaf_quantile_into(c, x, kSomeQ, 3, &kLastAxis, 1, SHEAF_METHOD_LINEAR, 0, *o); }};
@@ -55,20 +73,42 @@ inline constexpr Operation kWeightedQuantile = {"quantile_weighted", Operation::
     [](auto* c, auto* x, auto* o) { return sheaf_quantile_weighted_into(c, x, x, kSomeQ, 3, &kLastAxis, 1, 0, *o); }};
 // clang-format on
 
-inline constexpr Operation kOperations[] = {
-    kQr, kPivotedQr, kDet, kSlogdet, kSvd, kLastAxisQuantile, kFirstAxisQuantile, kWeightedQuantile};
+inline constexpr Operation kMatrixOperations[] = {kQr,    kPivotedQr, kDet,   kSlogdet, kSvd,
+                                                  kSolve, kInverse,   kLstsq, kPinv,    kPolar};
+inline constexpr Operation kOperations[] = {kQr,
+                                            kPivotedQr,
+                                            kDet,
+                                            kSlogdet,
+                                            kSvd,
+                                            kSolve,
+                                            kInverse,
+                                            kLstsq,
+                                            kPinv,
+                                            kPolar,
+                                            kLastAxisQuantile,
+                                            kFirstAxisQuantile,
+                                            kWeightedQuantile};
 
 inline int64_t bytes_per_element(sheaf_dtype dtype) {
-  static constexpr int64_t kBytes[] = {4, 8, 2, 2, 1, 2, 4, 8, 1, 2, 4, 8};
+  static constexpr int64_t kBytes[] = {4, 8, 2, 2, 1, 2, 4, 8, 1, 2, 4, 8, 8, 16};
   return kBytes[dtype - SHEAF_F32];
 }
 
-// Seeded, positive and finite, so that it can serve as weights too. F32 and F64 lie below `scale`.
-inline TensorHandle positive_tensor(sheaf_dtype dtype, const Shape& shape, double scale = 1) {
-  TensorHandle tensor(dtype, shape);
+// The elements of a dense tensor, or none for NULL.
+inline std::string bits_of(const sheaf_tensor* tensor) {
+  if (sheaf_tensor_size(tensor) == 0) return "";
+  return {static_cast<const char*>(sheaf_tensor_data(tensor)),
+          static_cast<size_t>(sheaf_tensor_size(tensor) * bytes_per_element(sheaf_tensor_dtype(tensor)))};
+}
+
+// Seeded, positive and finite, so that it can serve as weights too. F32, F64 and complex parts lie below
+// `scale`.
+inline TensorHandle positive_tensor(sheaf_dtype element, const Shape& shape, double scale = 1) {
+  TensorHandle tensor(element, shape);
   std::mt19937_64 random(tensor.size());
+  const sheaf_dtype dtype = real_dtype(element);
   const int64_t bytes = bytes_per_element(dtype);
-  for (int64_t i = 0; i < tensor.size(); ++i) {
+  for (int64_t i = 0; i < tensor.size() * (is_complex(element) ? 2 : 1); ++i) {
     const uint64_t bits = 1 + (random() >> (66 - 8 * bytes));
     if (dtype == SHEAF_F32) {
       tensor.data<float>()[i] = static_cast<float>(scale * 0x1p-30 * static_cast<double>(bits));
@@ -101,11 +141,7 @@ class Results {
   std::string bits() const {
     ok(status_);
     std::string all;
-    for (const sheaf_tensor* tensor : tensors_) {
-      if (tensor == nullptr) continue;
-      all.append(static_cast<const char*>(sheaf_tensor_data(tensor)),
-                 sheaf_tensor_size(tensor) * bytes_per_element(sheaf_tensor_dtype(tensor)));
-    }
+    for (const sheaf_tensor* tensor : tensors_) all += bits_of(tensor);
     return all;
   }
 
@@ -123,7 +159,7 @@ struct Job {
   std::string name() const {
     std::string text = operation.name;
     for (const int64_t extent : shape) text += " " + std::to_string(extent);
-    return text + (lapack_threshold == 0 ? " on LAPACK" : "");
+    return text + " " + dtype_name(dtype) + (lapack_threshold == 0 ? " on LAPACK" : "");
   }
 };
 
@@ -139,9 +175,13 @@ inline std::vector<Job> jobs_on_every_path() {
     for (const Shape& shape : {Shape{3000, 3, 3}, {20, 20, 20}, {2, 70, 70}, {1, 150, 150}})
       jobs.push_back({operation, shape});
     jobs.push_back({operation, {4, 30, 30}, 0});
+    jobs.push_back({operation, {20, 7, 7}, -1, SHEAF_C64});
+    jobs.push_back({operation, {1, 40, 40}, -1, SHEAF_C128});
   }
   jobs.push_back({kQr, {20000, 6}});
   jobs.push_back({kSvd, {6, 20000}});
+  jobs.push_back({kLstsq, {20000, 6}});
+  jobs.push_back({kPinv, {6, 20000}});
   jobs.push_back({kLastAxisQuantile, {1, 200000}, -1, SHEAF_F64});  // threads share its bins
   return jobs;
 }
