@@ -63,8 +63,9 @@ TEST_CASE("scratch does not grow with the batch") {
   for (const Operation& operation : {kLastAxisQuantile, kWeightedQuantile}) {
     check_scratch(operation, 8192, {9}, true);
     check_scratch(operation, 256, {200}, true);
-    check_scratch(operation, 128, {50000}, true);  // a full chunk, whose results are buffered
   }
+  check_scratch(kLastAxisQuantile, 4, {50000}, true);
+  check_scratch(kWeightedQuantile, 256, {5000}, true);  // enough to fill its buffer of results
 }
 
 }  // namespace sheaf::test
