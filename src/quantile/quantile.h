@@ -1,4 +1,5 @@
-// Quantiles of the slices of a tensor. sheaf.h states the behaviour, docs/quantile.md the methods.
+// Quantiles of the slices of a tensor, of windows and of groups. sheaf.h states the behaviour, and
+// docs/quantile.md and docs/windows.md the methods.
 #pragma once
 
 #include <sheaf/sheaf.h>

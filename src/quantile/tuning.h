@@ -1,18 +1,20 @@
 // Every threshold that chooses a method or sizes its work. Except as noted, none changes a result.
 //
-// Those that are not derived were measured with `./dev bench quantile`: move one, and compare the lengths on
-// both sides of it.
+// Those that are not derived were measured with `./dev bench quantile` and `./dev bench windows`: move one,
+// and compare the lengths on both sides of it.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
 
+#include "core/tuning.h"
+
 namespace sheaf::quantile {
 
 // ---- The machine: the least that current cores have ----
 
-constexpr int64_t kLineBytes = 64;
+constexpr int64_t kLineBytes = tuning::kCacheLineBytes;
 constexpr int64_t kL1Bytes = 32 << 10;
 constexpr int64_t kL2Bytes = 1 << 20;
 constexpr int64_t kWidestVectorBytes = 64;

@@ -53,6 +53,7 @@ struct Work {
         at(slice, i) = static_cast<T>(job.pattern.at(i, job.length, random(engine)));
     }
     for (int64_t i = 1; i <= job.q_count; ++i) q.push_back(ratio(i, job.q_count + 1));
+    std::fill_n(out.data<T>(), out.size(), 1);  // so that its pages exist
   }
 
   T& at(int64_t slice, int64_t i) const {

@@ -41,6 +41,7 @@ struct Work {
     shape[job.axis] = along;
     shape.insert(shape.begin(), job.q_count);
     out = TensorHandle(dtype_of<T>(), shape);
+    std::fill_n(out.data<T>(), out.size(), 1);  // so that its pages exist
   }
 
   TensorHandle x, out;

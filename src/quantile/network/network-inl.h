@@ -27,8 +27,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace sheaf::quantile::HWY_NAMESPACE {
 
-// As many rows as there are registers.
-constexpr int kRunRows = HWY_TARGET <= HWY_AVX3 && HWY_ARCH_X86 ? 32 : 16;
+// The rows that are sorted in registers. AVX-512 has 32 of those.
+constexpr int kRunRows = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3 ? 32 : 16;
 
 struct Network {
   std::array<int64_t, 192> low{}, high{};
