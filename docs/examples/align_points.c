@@ -1,6 +1,6 @@
 /* Finds the rotation that best aligns two centred point sets (Kabsch's method), for many pairs in one call.
- * With H = sum of moved * original^T = U S V^T, it is U V^T, provided that U and V are rotations. The points
- * here lie in a plane, so H is singular and a plain SVD would often give a reflection. */
+ * It is the rotation nearest to H = sum of moved * original^T. The points here lie in a plane, so H is
+ * singular, and without SHEAF_POLAR_ROTATION the result would often be a reflection. */
 #include <math.h>
 #include <sheaf/sheaf.h>
 #include <stdio.h>
@@ -31,29 +31,23 @@ int main(void) {
   for (int pair = 0; pair < PAIRS; ++pair) make_pair(pair);
 
   const int64_t shape[] = {PAIRS, 3, 3};
-  sheaf_tensor *a, *u, *v;
+  sheaf_tensor *a, *u;
   if (sheaf_tensor_wrap_const(h, SHEAF_F64, 3, shape, NULL, &a) ||
-      sheaf_svd(NULL, a, SHEAF_SVD_ROTATIONS | SHEAF_SVD_V, &u, NULL, &v)) {
+      sheaf_polar(NULL, a, SHEAF_POLAR_ROTATION, &u, NULL)) {
     fprintf(stderr, "%s\n", sheaf_last_error());
     return 1;
   }
 
-  double(*left)[3][3] = sheaf_tensor_data(u);
-  double(*right)[3][3] = sheaf_tensor_data(v);
+  double(*rotation)[3][3] = sheaf_tensor_data(u);
   double error = 0;
   for (int pair = 0; pair < PAIRS; ++pair) {
     for (int i = 0; i < 3; ++i) {
-      for (int j = 0; j < 3; ++j) {
-        double rotation = 0;
-        for (int k = 0; k < 3; ++k) rotation += left[pair][i][k] * right[pair][j][k];
-        error += fabs(rotation - truth[pair][i][j]) / (9 * PAIRS);
-      }
+      for (int j = 0; j < 3; ++j) error += fabs(rotation[pair][i][j] - truth[pair][i][j]) / (9 * PAIRS);
     }
   }
   printf("%d rotations recovered with a mean error of %.1e\n", PAIRS, error);
 
   sheaf_tensor_free(a);
   sheaf_tensor_free(u);
-  sheaf_tensor_free(v);
   return error < 1e-14 ? 0 : 1;
 }
