@@ -16,6 +16,9 @@ constexpr int kMostInputs = 3;
 constexpr int kMostOutputs = 3;
 constexpr int kMostOperands = kMostInputs + kMostOutputs;
 
+// Two vectors of floats.
+constexpr int kLargestGranule = 32;
+
 // The whole batch, for choosing kernels. An operation's Problem adds its own settings.
 struct Problem {
   sheaf_dtype dtype;

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdlib>
 #include <cstring>
+#include <mutex>
 #include <optional>
 
 #include "batch/copy.h"
@@ -104,13 +105,36 @@ class Loop {
                              begin, nullptr, is_one_run ? &position : nullptr};
       if (may_defer) selection.count = std::min(selection.count, Queue::kLongestRun);
       begin += run(kernel, selection, careful, last_resort);
-      if (begin < end && careful.size + last_resort.size < Queue::kLongestRun / 8) continue;
-      drain(plan_.careful, careful, last_resort);
-      if (last_resort.size > 0) try_last_resort(last_resort);
+      if (careful.size + last_resort.size >= Queue::kLongestRun / 8) finish(careful, last_resort);
     }
+    if (careful.size > 0 && plan_.careful.granule > 1) pool(careful);
+    finish(careful, last_resort);
+  }
+
+  // After all the chunks.
+  void run_leftovers() {
+    if (leftover_count_ == 0) return;
+    Queue careful;
+    Queue last_resort;
+    careful.size = std::copy_n(leftovers_, leftover_count_, careful.items) - careful.items;
+    finish(careful, last_resort);
   }
 
  private:
+  // Leaves `queue` with whole tiles only. The rest wait for those of other chunks.
+  void pool(Queue& queue) {
+    const std::lock_guard lock(mutex_);
+    queue.size = std::copy_n(leftovers_, leftover_count_, queue.items + queue.size) - queue.items;
+    leftover_count_ = queue.size % plan_.careful.granule;
+    queue.size -= leftover_count_;
+    std::copy_n(queue.items + queue.size, leftover_count_, leftovers_);
+  }
+
+  void finish(Queue& careful, Queue& last_resort) {
+    drain(plan_.careful, careful, last_resort);
+    if (last_resort.size > 0) try_last_resort(last_resort);
+  }
+
   void drain(const Kernel& kernel, Queue& queue, Queue& next) {
     for (int64_t done = 0; done < queue.size;) {
       // One matrix at a time is passed in place.
@@ -246,6 +270,9 @@ class Loop {
   const Plan& plan_;
   const Problem& problem_;
   std::atomic<int64_t> lowest_failure_ = INT64_MAX;
+  std::mutex mutex_;
+  int64_t leftovers_[kLargestGranule];
+  int64_t leftover_count_ = 0;
 };
 
 // A step is as cheap as its shortest stride in any operand, so that each has its cache lines used up early.
@@ -312,6 +339,7 @@ void for_each_run(const Context& context, const Extents& batch, const Inputs& in
   }
   for_each_chunk(context, {walk.count(), plan.nanoseconds_per_matrix, granule, plan.threads_per_matrix},
                  [&](int64_t begin, int64_t end) { loop.run_chunk(begin, end); });
+  loop.run_leftovers();
   if (loop.lowest_failure() != INT64_MAX) {
     fail(SHEAF_ERROR_CONVERGENCE, "a: the SVD of matrix ", loop.lowest_failure(), " did not converge");
   }

@@ -13,9 +13,10 @@ struct Stack : Matrix<T> {
 
   Stack transposed() const { return {Matrix<T>::transposed(), step}; }
   Stack from(int64_t index) const {
-    Stack rest = *this;
-    if (rest) rest.data += index * step;
-    return rest;
+    const Matrix<T>& first = *this;
+    return {{first ? first.data + index * step : nullptr, first.rows, first.columns, first.row_stride,
+             first.column_stride},
+            step};
   }
 };
 

@@ -50,11 +50,13 @@ constexpr double kLapackSlowdown = 3;
 
 // Up to this side, the bits may not depend on the size of the batch.
 constexpr int64_t kAlwaysLaneSide = 16;
-// A longer side fills the vectors of one matrix at a time, which then needs no transposition.
-constexpr int64_t kLongestLaneSide = 128;
+// A lane sums a column in one chain, whose rounding grows with its length.
+constexpr int64_t kLongestLaneSide = 512;
 // Tiles that go through a stage together: enough to hide a root and a division, and few enough not to crowd
 // each other out of a set of the L1 cache.
 constexpr int kSquadTiles = 4;
+// How far ahead the closed forms fetch: memory's latency times one core's bandwidth.
+constexpr int64_t kPrefetchedBytes = 4096;
 // Past this order, the first singular value is a small share of the sweeps, and a good first shift spares
 // little.
 constexpr int64_t kLargestLaguerreOrder = 8;
@@ -74,15 +76,17 @@ struct Table {
 
   // A smaller batch leaves too many lanes and threads idle.
   static constexpr int64_t kLeastLaneCount = std::max(8, kLanes);
-  // The entries of the largest matrix. Lanes lose once the tiles have outgrown L1 a few times over. They
-  // hold out longer for floats, which one matrix at a time gains less from.
+  // The entries of the largest matrix. LU streams its tile through L1 well, for as long as L2 holds it. The
+  // others lose once their tiles have outgrown L1 a few times over. They hold out longer for floats, from
+  // which one matrix at a time gains less, and for complex numbers, which have more arithmetic to each load.
   static constexpr int64_t in_l1(double times) {
-    return static_cast<int64_t>(times * (sizeof(Real) == 4 ? 1.4 : 1) * kTarget.l1_bytes / kEntryBytes);
+    return static_cast<int64_t>(times * (sizeof(Real) == 4 ? 1.6 : 1) * (kParts == 2 ? 1.5 : 1) *
+                                kTarget.l1_bytes / kEntryBytes);
   }
-  static constexpr int64_t kLuLaneEntries = in_l1(2.2);
-  static constexpr int64_t kQrLaneEntries = in_l1(2.8);
-  static constexpr int64_t kSvdLaneEntries = in_l1(1.4);
-  static constexpr int64_t kValuesLaneEntries = in_l1(4);
+  static constexpr int64_t kLuLaneEntries = kTarget.l2_bytes / 2 / kEntryBytes;
+  static constexpr int64_t kQrLaneEntries = in_l1(4);
+  static constexpr int64_t kSvdLaneEntries = in_l1(2.2);
+  static constexpr int64_t kValuesLaneEntries = in_l1(5.5);
   // Two vectors in flight hide the latency of the SVD's sweeps, until their tiles crowd L1.
   static constexpr int64_t kMostPairedEntries = kTarget.l1_bytes / (2 * kEntryBytes);
 
@@ -93,7 +97,11 @@ struct Table {
   // Columns that share each load of a reflector: a weight and a sum each, and four chains hide the latency.
   static constexpr int kReflectedTogether = 4 / kParts;
   // Columns that share each load of a multiplier. Each holds three registers.
-  static constexpr int kEliminatedTogether = std::clamp((kRegisters - 3) / 3, 1, 4);
+  static constexpr int eliminated_together(int vectors) {
+    return std::clamp((kRegisters / vectors - 3) / 3, 1, 4);
+  }
+  // Two vectors in flight hide the latency of finding a pivot, while A and B fill half of L1.
+  static constexpr int64_t kMostPairedLuEntries = kTarget.l1_bytes / (4 * kEntryBytes);
 
   // ---- One matrix at a time ----
 

@@ -46,6 +46,21 @@ struct ColumnScales {
     }
   }
 
+  // Measures and scales a tile's columns from `first` on, after those before them, while they are at hand.
+  HWY_INLINE void take_in(const Matrix<V>& columns, int64_t first, ScalarOf<V> height) {
+    SHEAF_FOR (int64_t j = 0; j < columns.columns; ++j) {
+      Real size;
+      column_maxima(columns.column(j), &size);
+      const Scale<Real> scale(size, height);
+      for_each_entry(columns.column(j),
+                     [&](V& x, int64_t /*i*/, int64_t /*j*/) SHEAF_INLINE_LAMBDA { x = x * scale.down; });
+      maxima[first + j] = size;
+      down[first + j] = scale.down;
+      up[first + j] = scale.up;
+      largest = first + j == 0 ? size : larger(largest, size);
+    }
+  }
+
   // +0, or NaN for a matrix that is not finite.
   HWY_INLINE Real mark() const { return nan_unless_finite(largest); }
   HWY_INLINE MaskOf<V> is_finite() const { return mark() == Real(0); }

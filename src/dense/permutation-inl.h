@@ -60,7 +60,8 @@ HWY_NOINLINE void permute_rows(Permute direction, const IndexOf<V>* order, const
       const bool into_order = direction == Permute::kIntoOrder;
       const Matrix<V> from = into_order ? plain.rows_from(k) : ordered.rows_from(i);
       const Matrix<V> to = into_order ? ordered.rows_from(i) : plain.rows_from(k);
-      for (int64_t j = 0; j < to.columns; ++j) to(0, j) = select(mask, from(0, j), to(0, j));
+      for (int64_t j = 0; j < to.columns; ++j)
+        to(0, j) = IsPack<V> ? select(mask, from(0, j), to(0, j)) : from(0, j);
     };
     if constexpr (IsPack<V>) {
       for (int64_t k = 0; k < plain.rows; ++k) move_if(order[i] == index_of<IndexOf<V>>(k), k);

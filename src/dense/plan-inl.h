@@ -33,7 +33,20 @@ Family choose_family(const Context& context, const batch::Problem& problem, int6
 
 template <Number V>
 Kernel kernel_of(void (*run)(const Run&, const batch::Problem&), Family family = Family::kLanes) {
+  static_assert(kLanes<V> <= batch::kLargestGranule);
   return {run, family, kLanes<V>};
+}
+
+// Two vectors in flight, where they are built. They give the bits of one.
+template <class T>
+constexpr bool kHasPairs = IsReal<T>&& kHasFixedOrders;
+template <class T>
+using Paired = PackOf<T, kHasPairs<T> ? 2 : 1>;
+
+// A batch of fewer tiles gains nothing from them.
+template <class T>
+bool fills_pairs(const batch::Problem& problem) {
+  return problem.count > kLanes<Paired<T>>;
 }
 
 // `make(order as a constant)`, or a null kernel outside [kLeast, kMost]. A target without fixed orders makes
@@ -83,7 +96,10 @@ Plan scheduled(Plan plan, const Context& context, const batch::Problem& problem,
     return plan;
   }
   nanoseconds += tuning::kCallNanoseconds + latency;
-  if (plan.usual.family == Family::kLapack) nanoseconds *= tuning::kLapackSlowdown;
+  if (plan.usual.family == Family::kLapack) {  // which runs on one thread
+    nanoseconds *= tuning::kLapackSlowdown;
+    return plan;
+  }
   const double most =
       std::min(nanoseconds / tuning::kLeastNanosecondsInside, static_cast<double>(work.most_threads));
   if (most >= 2)

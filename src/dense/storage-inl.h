@@ -21,7 +21,8 @@ namespace sheaf::dense::HWY_NAMESPACE {
 constexpr int kAnyOrder = 0;
 
 // Fixed orders cost build time and code, so only the targets that most machines run have them.
-constexpr bool kHasFixedOrders = HWY_ARCH_X86 ? HWY_MAX_BYTES >= 32 : HWY_TARGET < HWY_EMU128;
+#define SHEAF_HAS_FIXED_ORDERS (HWY_ARCH_X86 ? HWY_MAX_BYTES >= 32 : HWY_TARGET < HWY_EMU128)
+constexpr bool kHasFixedOrders = SHEAF_HAS_FIXED_ORDERS;
 
 // A flush costs a tenth of the time of a smaller order, whose few products seldom underflow.
 constexpr int kLeastFlushedOrder = 5;
@@ -71,11 +72,11 @@ class Vector<V, kAnyOrder> {
 template <class T>
 constexpr int64_t kPanel = Tuned<T>::kPanel;
 
-// A stride of a multiple of four cache lines would crowd a column into few sets of a cache.
+// A stride of a multiple of eight cache lines would crowd a column into few sets of a cache.
 template <class T>
 constexpr int64_t padded_stride(int64_t columns) {
   const int64_t stride = round_up(columns, kPanel<T>);
-  return stride * sizeof(T) % (4 * tuning::kCacheLineBytes) == 0
+  return stride * sizeof(T) % (8 * tuning::kCacheLineBytes) == 0
              ? stride + tuning::kCacheLineBytes / sizeof(T)
              : stride;
 }

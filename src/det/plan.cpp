@@ -37,8 +37,7 @@ void run_lu(const Run& run, const batch::Problem& problem) {
 template <class T>
 Plan plan(const Context& context, const Problem& problem) {
   const Family family = lu_family<T>(context, problem);
-  Kernel kernel =
-      family == Family::kLanes ? kernel_of<PackOf<T>>(run_lu<PackOf<T>>) : kernel_of<T>(run_lu<T>, family);
+  Kernel kernel = lu_kernel<T>(family, problem, 0, []<class V>(std::type_identity<V>) { return run_lu<V>; });
   if (family == Family::kLanes && !problem.flushes_singular)
     kernel = either(closed_form_kernel<T>(problem.rows), kernel);
   return scheduled<T>({kernel}, context, problem, lu_work<T>(problem.rows));

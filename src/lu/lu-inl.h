@@ -273,6 +273,17 @@ Work lu_work(int64_t order, int64_t right_sides = 0) {
           threads_for_strips<T>(std::max(order, right_sides))};
 }
 
+// The kernel that `make(std::type_identity<V>())` gives for the number V that suits the problem.
+template <class T, class Make>
+Kernel lu_kernel(Family family, const batch::Problem& problem, int64_t right_sides, const Make& make) {
+  if (family != Family::kLanes) return kernel_of<T>(make(std::type_identity<T>()), family);
+  if (problem.rows * (problem.rows + right_sides) <= Tuned<T>::kMostPairedLuEntries &&
+      fills_pairs<T>(problem)) {
+    return kernel_of<Paired<T>>(make(std::type_identity<Paired<T>>()));
+  }
+  return kernel_of<PackOf<T>>(make(std::type_identity<PackOf<T>>()));
+}
+
 // Lanes cannot undo growth.
 template <class T>
 Family lu_family(const Context& context, const batch::Problem& problem) {
@@ -280,7 +291,8 @@ Family lu_family(const Context& context, const batch::Problem& problem) {
   return family == Family::kLanes && problem.rows > kSafeSteps ? Family::kBlocked : family;
 }
 
-SHEAF_DECLARE_FOR_PACKS(Lu, 1);
+SHEAF_DECLARE_FOR_PACKS(Lu);
+SHEAF_DECLARE_FOR_PAIRS(Lu);
 SHEAF_DECLARE_CLASS(Lu);
 
 }  // namespace sheaf::lu::HWY_NAMESPACE

@@ -19,24 +19,20 @@ template <class V>
 constexpr ScalarOf<V> kHeight = kTwoTo<V, Limits<V>::digits>;
 constexpr int64_t kSafeSteps = 64;
 
-// Finds the first entry of largest abs1 among those offered. If they are NaN, it is still one of them.
+// Each lane finds the first entry of largest abs1 among those offered, and keeps `row` if they are NaN.
 template <IsRealPack V>
 struct PivotSearch {
-  HWY_INLINE explicit PivotSearch(int64_t first_row) : row(number<V>(first_row)), next_(row), largest_(0) {}
+  HWY_INLINE explicit PivotSearch(const V& row = V(-1)) : row(row), largest(-1) {}
 
   // Returns the lanes in which this is the pivot so far.
-  HWY_INLINE MaskOf<V> offer(const V& size) {
-    const MaskOf<V> is_larger = size > largest_;
-    row = select(is_larger, next_, row);
-    largest_ = max(largest_, size);
-    next_ = next_ + V(1);
+  HWY_INLINE MaskOf<V> offer(const V& size, const V& its_row) {
+    const MaskOf<V> is_larger = size > largest;
+    row = select(is_larger, its_row, row);
+    largest = max(largest, size);
     return is_larger;
   }
 
-  V row;
-
- private:
-  V next_, largest_;
+  V row, largest;
 };
 
 template <Number V>

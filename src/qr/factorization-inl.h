@@ -4,7 +4,7 @@
 // A P = Q R diag(up). Both families have these verbs.
 //
 //   load(a), factor()            `a` is a Stack, or a Matrix of the family.
-//   scales()                     After `load`, the columns' sizes. After `factor`, `up` is in pivoted order.
+//   scales()                     After `factor`, the columns' sizes. `up` is in pivoted order.
 //   places()                     With pivoting, column j of A P is column places()[j] of A.
 //   form_r(to, factors)          to = R diag(factors), with its zeros.
 //   form_q(q)                    The leading columns of Q.

@@ -16,6 +16,15 @@ HWY_BEFORE_NAMESPACE();
 namespace sheaf::qr::HWY_NAMESPACE {
 namespace {
 
+// Sets signs[j] to the 1 or -1 that it has multiplied row j by, for Q's column j.
+template <class T>
+void make_diagonal_positive(const Matrix<T>& r, RealOf<T>* signs) {
+  for (int64_t j = 0; j < std::min(r.rows, r.columns); ++j) {
+    signs[j] = copy_sign(RealOf<T>(1), real(r(j, j)));
+    for (int64_t k = j; signs[j] < 0 && k < r.columns; ++k) r(j, k) = -r(j, k);
+  }
+}
+
 template <class T>
 void run_matrices(const Run& run, const batch::Problem& given) {
   using Real = RealOf<T>;
@@ -51,8 +60,7 @@ Plan plan(const Context& context, const Problem& problem) {
   const Family family = choose_family<T>(context, problem, Tuned<T>::kQrLaneEntries, problem.q_columns);
   Kernel kernel = family == Family::kLanes ? kernel_of<V>(run_tiles<V, kAnyOrder>)
                                            : kernel_of<T>(run_matrices<T>, family);
-  if (family == Family::kLanes && problem.rows == problem.columns && !problem.pivoted)
-    kernel = either(fixed_kernel<T>(problem.rows), kernel);
+  if (family == Family::kLanes) kernel = either(fixed_kernel<T>(problem), kernel);
   return scheduled<T>({kernel}, context, problem, qr_work<T>(problem.shape()));
 }
 

@@ -20,8 +20,8 @@ struct ComplexPack {
   HWY_INLINE explicit ComplexPack(const Part& real) : re(real), im(0) {}
   HWY_INLINE explicit ComplexPack(T real) : re(real), im(0) {}
   HWY_INLINE explicit ComplexPack(const Complex<T>& value) : re(value.re), im(value.im) {}
-  HWY_INLINE ComplexPack(const ComplexPack& other) : re(other.re), im(other.im) {}
-  HWY_INLINE ComplexPack& operator=(const ComplexPack& other) {  // NOLINT(bugprone-unhandled-self-assignment)
+  ComplexPack(const ComplexPack& other) : re(other.re), im(other.im) {}
+  ComplexPack& operator=(const ComplexPack& other) {  // NOLINT(bugprone-unhandled-self-assignment)
     re = other.re;
     im = other.im;
     return *this;

@@ -26,14 +26,16 @@
 
 #define SHEAF_FUNCTION_INSTANCE(T, function) template decltype(function<T>) function<T>
 #define SHEAF_CLASS_INSTANCE(T, linkage, name) linkage template class name<T>
-#define SHEAF_PACK_INSTANCE(T, linkage, name, ways) linkage template class name<PackOf<T, ways>>
+#define SHEAF_PACK_INSTANCE(T, linkage, name, width) linkage template class name<PackOf<T, width>>
 
 #define SHEAF_INSTANTIATE(function) SHEAF_FOR_ELEMENTS(SHEAF_FUNCTION_INSTANCE, function)
 #define SHEAF_INSTANTIATE_CLASS(name) SHEAF_FOR_ELEMENTS(SHEAF_CLASS_INSTANCE, , name)
-#define SHEAF_INSTANTIATE_FOR_PACKS(name, ways) SHEAF_FOR_ELEMENTS(SHEAF_PACK_INSTANCE, , name, ways)
+#define SHEAF_INSTANTIATE_FOR_PACKS(name) SHEAF_FOR_ELEMENTS(SHEAF_PACK_INSTANCE, , name, 1)
+#define SHEAF_INSTANTIATE_FOR_PAIRS(name) SHEAF_FOR_ELEMENTS(SHEAF_PACK_INSTANCE, , name, 2)
 // A class that its header defines is compiled in one file, and declared so after its definition.
 #define SHEAF_DECLARE_CLASS(name) SHEAF_FOR_ALL_ELEMENTS(SHEAF_CLASS_INSTANCE, extern, name)
-#define SHEAF_DECLARE_FOR_PACKS(name, ways) SHEAF_FOR_ALL_ELEMENTS(SHEAF_PACK_INSTANCE, extern, name, ways)
+#define SHEAF_DECLARE_FOR_PACKS(name) SHEAF_FOR_ALL_ELEMENTS(SHEAF_PACK_INSTANCE, extern, name, 1)
+#define SHEAF_DECLARE_FOR_PAIRS(name) SHEAF_FOR_REAL_ELEMENTS(SHEAF_PACK_INSTANCE, extern, name, 2)
 
 // Under HWY_ONCE, in an operation's namespace: `plan` as that of the best target, for the problem's element.
 #define SHEAF_DISPATCH_PLAN(plan, Problem)                           \

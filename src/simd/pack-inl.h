@@ -53,9 +53,10 @@ struct Pack {
   HWY_INLINE explicit Pack(T value) {
     for (auto& vector : vectors) vector = hn::Set(Tag(), value);
   }
-  // By vectors: the compiler would copy the struct in narrow pieces, which stalls the next load.
-  HWY_INLINE Pack(const Pack& other) { *this = other; }
-  HWY_INLINE Pack& operator=(const Pack& other) {  // NOLINT(bugprone-unhandled-self-assignment)
+  // By vectors: the compiler would copy the struct in narrow pieces, which stalls the next load. They
+  // are not forced inline, since GCC may compile a struct's implicit members, which call them, for no target.
+  Pack(const Pack& other) { *this = other; }
+  Pack& operator=(const Pack& other) {  // NOLINT(bugprone-unhandled-self-assignment)
     for (int w = 0; w < kWidth; ++w) vectors[w] = other.vectors[w];
     return *this;
   }

@@ -52,10 +52,9 @@ template <class T>
 Plan plan(const Context& context, const Problem& problem) {
   Family family = lu_family<T>(context, problem);
   if (family == Family::kLanes && !fits_lanes(problem.rows, problem.right_sides)) family = Family::kBlocked;
-  const Kernel by_lu =
-      family == Family::kLanes ? kernel_of<PackOf<T>>(run_lu<PackOf<T>>) : kernel_of<T>(run_lu<T>, family);
-  const Kernel closed_form =
-      family == Family::kLanes && problem.inverts ? adjugate_kernel<T>(problem.rows) : Kernel{};
+  const Kernel by_lu = lu_kernel<T>(family, problem, problem.right_sides,
+                                    []<class V>(std::type_identity<V>) { return run_lu<V>; });
+  const Kernel closed_form = family == Family::kLanes ? adjugate_kernel<T>(problem) : Kernel{};
   const Plan plan = {.usual = either(closed_form, by_lu),
                      .careful = closed_form.run != nullptr ? by_lu : Kernel{},
                      .reuses_factors = !problem.inverts};

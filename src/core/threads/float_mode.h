@@ -16,7 +16,7 @@ namespace float_control {
 using Word = uint32_t;
 constexpr Word kDefault = 0x1F80;
 constexpr Word kFlags = 0x3F;
-constexpr Word kFlush = 0x8040;  // flush-to-zero and denormals-are-zero
+constexpr Word kFlush = 0x8000;  // flush-to-zero
 inline Word read() {
   Word word;
   asm volatile("stmxcsr %0" : "=m"(word) : : "memory");
@@ -25,7 +25,7 @@ inline Word read() {
 inline void write(Word word) { asm volatile("ldmxcsr %0" : : "m"(word) : "memory"); }
 #elif defined(__aarch64__)
 using Word = uint64_t;
-constexpr Word kFlush = 1 << 24;
+constexpr Word kFlush = 0;  // subnormals cost these CPUs little, and their one switch zeroes operands too
 inline Word read() {
   Word word;
   asm volatile("mrs %0, fpcr" : "=r"(word) : : "memory");
@@ -53,16 +53,11 @@ class Scope {
 
 }  // namespace float_control
 
-// Subnormal operands and results count as zero, which spares the slow path that many CPUs take for them.
+// Subnormal results become zero, which spares the slow path that many CPUs take for them. Operands are read
+// as they are, so a kernel may scale its input inside the scope.
 class FlushSubnormals : float_control::Scope {
  public:
   FlushSubnormals() : Scope(float_control::kFlush, float_control::kFlush) {}
-};
-
-// For a stretch inside a FlushSubnormals.
-class KeepSubnormals : float_control::Scope {
- public:
-  KeepSubnormals() : Scope(float_control::kFlush, 0) {}
 };
 
 // Round to nearest, with subnormals and without traps. The end of the scope restores the flags as well as the

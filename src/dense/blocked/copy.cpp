@@ -128,13 +128,25 @@ void raise_maxima(const Matrix<const R> a, R* maxima) {
   }
 }
 
+// The last vector overlaps the one before it.
+template <class R>
+HWY_INLINE R largest_along(const Matrix<const R>& row) {
+  using V = Pack<R, 2>;
+  if (row.columns < kLanes<V>) return largest_in(row);
+  V largest = abs(load<V>(row.data + row.columns - kLanes<V>));
+  for (int64_t j = 0; j < row.columns - kLanes<V>; j += kLanes<V>)
+    largest = larger(largest, abs(load<V>(row.data + j)));
+  const auto bits = bits_of(larger_of_vectors(largest.vectors[0], largest.vectors[1]));
+  return from_bits<R>(hn::GetLane(hn::MaxOfLanes(hn::RebindToUnsigned<typename V::Tag>(), bits)));
+}
+
 template <class T>
 void scan_on_one_thread(const Matrix<const T>& matrix, RealOf<T>* maxima) {
   using R = RealOf<T>;
   constexpr int64_t kWidth = kLanes<Pack<R>>;
   if (matrix.row_stride == 1 && (matrix.column_stride != 1 || matrix.columns == 1)) {
     const Matrix<const R> columns = parts_of_rows(matrix.transposed());
-    for (int64_t j = 0; j < matrix.columns; ++j) maxima[j] = largest_in(columns.row_range(j, j + 1));
+    for (int64_t j = 0; j < matrix.columns; ++j) maxima[j] = largest_along(columns.row_range(j, j + 1));
     return;
   }
   // Short rows that follow each other without a gap are taken a vector's worth at a time, as one.

@@ -15,6 +15,7 @@
 #include <atomic>
 
 #include "dense/storage-inl.h"
+#include "simd/prefetch.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sheaf::dense::HWY_NAMESPACE {
@@ -56,6 +57,16 @@ class Strips {
   int64_t columns_, count_, rows_;
   Matrix<T> storage_;
 };
+
+// A small dense matrix is usually followed by the next of its stack. This asks for a panel's worth of that,
+// for the panel at column j, so that it arrives during the work on this one.
+template <class T>
+HWY_INLINE void prefetch_next_matrix(const Matrix<const T>& a, int64_t j) {
+  const int64_t column_bytes = a.rows * int64_t{sizeof(T)};
+  const bool is_dense = a.row_stride == a.columns || a.column_stride == a.rows;
+  if (is_dense && a.columns <= kTarget.l2_bytes / 6 / column_bytes)
+    prefetch<Cache::kL2>(a.data, (a.columns + j) * column_bytes, kPanel<T> * column_bytes);
+}
 
 // Where a recursive factorisation halves the columns [first, end): at a whole panel.
 template <class T>

@@ -184,6 +184,14 @@ HWY_INLINE void prefetch_share(const Stack<T>& stack, int64_t index, int64_t fir
   prefetch(stack.data, index * stack.step * int64_t{sizeof(T)} + first * kBytes, count * kBytes);
 }
 
+// For a kernel that waits for memory, and reads a tile in an order that the CPU does not follow: asks for the
+// tile that lies some way ahead.
+template <IsPack V, int kEntries, class T>
+HWY_INLINE void prefetch_ahead(const Stack<T>& stack, int64_t index) {
+  if (stack.step != 1)
+    prefetch(stack.data + index * stack.step, tuning::kPrefetchedBytes, kEntries * sizeof(V));
+}
+
 }  // namespace sheaf::dense::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

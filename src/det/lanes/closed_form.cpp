@@ -36,6 +36,7 @@ void run_closed_form(const Run& run, const batch::Problem& /*problem*/) {
   for (int64_t index = 0, count = run.count; index < count; index += kLanes<V>) {
     V entries[kOrder * kOrder];
     const Matrix<V> tile = column_major(entries, kOrder, kOrder);
+    prefetch_ahead<V, kOrder * kOrder>(a, index);
     copy(a.from(index), tile);
     const Minor<V> whole = minor_of<kAllOf<kOrder>, kAllOf<kOrder>>(tile);
     if (HWY_LIKELY(det && all(whole.is_accurate()))) {

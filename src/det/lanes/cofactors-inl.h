@@ -97,7 +97,15 @@ template <Number V>
 HWY_INLINE Determinant<V> best_determinant(const Determinant<V>& by_lu,
                                            [[maybe_unused]] const Stack<const ElementOf<V>>& a) {
   if constexpr (IsPack<V>) {
-    if (a.rows <= kLargestClosedForm) return determinant_in_twice_the_precision(a);
+    if (a.rows > kLargestClosedForm) return by_lu;
+    Determinant<V> joined = by_lu;
+    for (int w = 0; w < Traits<V>::kVectors; ++w) {
+      auto one = determinant_in_twice_the_precision(a.from(w * kLanes<PackOf<ElementOf<V>>>));
+      for (int part = 0; part < kParts<V>; ++part)
+        part_of(joined.mantissa, part).vectors[w] = part_of(one.mantissa, part).vectors[0];
+      joined.exponent.vectors[w] = one.exponent.vectors[0];
+    }
+    return joined;
   }
   return by_lu;
 }

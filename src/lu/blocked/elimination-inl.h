@@ -45,6 +45,7 @@ class BlockedElimination {
 
   int threads_;
   bool uses_lapack_;
+  Matrix<const T> source_{};
   Strips<T> strips_;
   int64_t* rows_;  // each step's pivot row
   T* diagonal_;

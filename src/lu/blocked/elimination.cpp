@@ -7,7 +7,8 @@
 #define HWY_TARGET_INCLUDE "lu/blocked/elimination.cpp"
 #include <hwy/foreach_target.h>
 
-#include "lu/blocked/elimination-inl.h"
+#include "lu/blocked/panel-inl.h"
+#include "lu/lu-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sheaf::lu::HWY_NAMESPACE {
@@ -28,58 +29,6 @@ HWY_INLINE void exchange(T* one, T* other, int64_t columns) {
     const V first = load<V>(parts_at(one) + j);
     store(load<V>(parts_at(other) + j), parts_at(one) + j);
     store(first, parts_at(other) + j);
-  }
-}
-
-// Every lane searches the same column.
-template <class T>
-HWY_INLINE int64_t found_row(PivotSearch<RealOf<PackOf<T>>>& search) {
-  return static_cast<int64_t>(hn::GetLane(search.row.vectors[0]));
-}
-
-// Subtracts multiples of the pivot row u from the rows below row j, after column j. Returns the pivot row of
-// column j + 1.
-template <class T>
-HWY_INLINE int64_t eliminate_column(const Matrix<T>& panel, int64_t j, PanelRow<T> u, T u_next, T inverse) {
-  using V = PackOf<T>;
-  using Row = PanelRow<T>;
-  u = u * ones_after<T>(j);
-  PivotSearch<RealOf<V>> search(j + 1);
-  for (int64_t i = j + 1; i < panel.rows; ++i) {
-    T* entries = panel.data + i * panel.row_stride;
-    search.offer(abs1(neg_mul_add(V(entries[j]) * V(inverse), V(u_next), V(entries[j + 1]))));
-    store(neg_mul_add(Row(entries[j]) * Row(inverse), u, load<Row>(entries)), entries);
-  }
-  return found_row<T>(search);
-}
-
-// Factors the at most kPanel columns of `a` from `first` on. Each step is one pass over the rows, which also
-// finds the next pivot. Step j exchanges the whole of rows j and rows[j].
-template <class T>
-void eliminate_panel(const Matrix<T> a, int64_t first, int64_t* rows) {
-  using Row = PanelRow<T>;
-  const Matrix<T> panel = a.column_range(first, first + kPanel<T>);
-  PivotSearch<RealOf<PackOf<T>>> search(0);
-  for (int64_t i = 0; i < a.rows; ++i) search.offer(abs1(PackOf<T>(panel(i, 0))));
-  int64_t pivot = found_row<T>(search);
-  T inverses[kPanel<T>] = {};
-  for (int64_t j = 0; j < panel.columns; ++j) {
-    const T* pivot_row = &panel(pivot, 0);
-    const Row u = load<Row>(pivot_row);
-    const T u_next = pivot_row[std::min(j + 1, kPanel<T> - 1)];
-    inverses[j] = pivot_inverse(pivot_row[j]);
-    rows[j] = pivot;
-    exchange(&a(j, 0), &a(pivot, 0), a.columns);
-    if (j + 1 < panel.columns) pivot = eliminate_column(panel, j, u, u_next, inverses[j]);
-  }
-
-  // The entries below the diagonal become the multipliers.
-  const Row factors = load<Row>(inverses);
-  for (int64_t i = 1; i < a.rows; ++i) {
-    const Row row = load<Row>(&panel(i, 0));
-    const Row multipliers = row * factors;
-    store(i >= kPanel<T> ? multipliers : select(ones_after<T>(i - 1) == RealOf<Row>(0), multipliers, row),
-          &panel(i, 0));
   }
 }
 
@@ -136,8 +85,10 @@ void BlockedElimination<T>::factor_columns(int64_t strip, int64_t first, int64_t
   const int64_t left = strips_.first_column(strip);
   if (end - first <= kPanel<T>) {
     const int64_t top = left + first;
-    eliminate_panel(strips_[strip].rows_from(top), first, rows_ + top);
-    for (int64_t k = top; k < left + end; ++k) rows_[k] += top;
+    const Matrix<T> a = strips_[strip];
+    prefetch_next_matrix(source_, top);
+    eliminate_panel(a.column_range(first, end).rows_from(top), rows_ + top);
+    for (int64_t k = top; k < left + end; ++k) exchange(&a(k, 0), &a(rows_[k] += top, 0), a.columns);
     return;
   }
   const int64_t middle = middle_panel<T>(first, end);
@@ -158,6 +109,7 @@ void BlockedElimination<T>::factor_by_lapack(const Input<T>& a, FactorsOf<T> dow
 
 template <IsPlain T>
 void BlockedElimination<T>::factor(const Input<T>& a, ColumnScales<T>& scales, Real* growth) {
+  source_ = a;
   scales.measure(a, threads_);
   scales.choose(a.columns, kHeight<T>);
   if (uses_lapack_ && growth == nullptr) {
@@ -200,6 +152,7 @@ void BlockedElimination<T>::solve(const Matrix<T>& b) const {
 }
 
 SHEAF_INSTANTIATE_CLASS(BlockedElimination);
+SHEAF_INSTANTIATE_CLASS(Lu);
 
 }  // namespace sheaf::lu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

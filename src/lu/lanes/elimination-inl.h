@@ -21,7 +21,7 @@ namespace sheaf::lu::HWY_NAMESPACE {
 template <IsPack V>
 class LaneElimination {
   using Real = RealOf<V>;
-  static constexpr int kGroup = Tuned<V>::kEliminatedTogether;
+  static constexpr int kGroup = Tuned<V>::eliminated_together(Traits<V>::kVectors);
 
  public:
   HWY_INLINE LaneElimination(Engine& engine, int64_t order)
@@ -55,7 +55,7 @@ class LaneElimination {
     const Matrix<V> lu = tile_.view();
     for (int64_t j = 0; j < b.columns; j += kGroup) {
       const Matrix<V> x = b.column_range(j, j + kGroup);
-      carry_over(0, lu.rows, x);
+      carry_over(lu.rows, x);
       solve_upper(lu, column_major(inverses_.data(), lu.rows, 1), x);
     }
   }
@@ -64,58 +64,89 @@ class LaneElimination {
   // Meanwhile it fetches the tile after `source`, if there is one.
   HWY_NOINLINE void factor_tile(ColumnScales<V>& scales, const Stack<const ElementOf<V>>& source) {
     const Matrix<V> a = tile_.view();
-    scales.measure(a);
-    scales.choose(a.columns, kHeight<V>);
-    scale_columns(a, scales.down.data());
     const FlushSubnormals flush;
     for (int64_t first = 0; first < a.columns; first += kGroup) {
       const int64_t end = std::min<int64_t>(first + kGroup, a.columns);
-      if (first > 0) carry_over(0, first, a.column_range(first, end));
-      for (int64_t k = first; k < end; ++k) {
-        if (source) prefetch_share<V>(source, kLanes<V>, k * a.rows, a.rows);
-        find_multipliers(a.column(k).rows_from(k), k);
-        if (k + 1 < end) carry_over(k, k + 1, a.column_range(k + 1, end));
-      }
+      scales.take_in(a.column_range(first, end), first, kHeight<V>);
+      if (first > 0) carry_over(first, a.column_range(first, end));
+      if (source) prefetch_share<V>(source, kLanes<V>, first * a.rows, (end - first) * a.rows);
+      with_constant<kGroup>(end - first, [&]<int kWidth>(Constant<kWidth>)
+                                             SHEAF_INLINE_LAMBDA { factor_group<kWidth>(a, first); });
     }
   }
 
-  HWY_INLINE void find_multipliers(const Matrix<V> column, int64_t k) {
-    const V head = column(0, 0);
-    V pivot = head;
-    PivotSearch<Real> search(k);
-    for (int64_t i = 0; i < column.rows; ++i)
-      pivot = select(search.offer(abs1(column(i, 0))), column(i, 0), pivot);
-    const V inverse = inverses_[k] = pivot_inverse(pivot);
-    rows_[k] = search.row;
-    column(0, 0) = pivot;
-    Real row = number<Real>(k);
-    for (int64_t i = 1; i < column.rows; ++i) {
-      row = row + Real(1);
-      const V entry = select(row == search.row, head, column(i, 0));
+  // The candidate for the next pivot row, in kWidth columns.
+  template <int kWidth>
+  struct Candidate {
+    HWY_INLINE explicit Candidate(const Real& first_row) : search(first_row) {
+      SHEAF_UNROLLED_FOR(int c = 0; c < kWidth; ++c) entries[c] = V(0);
+    }
+    HWY_INLINE void offer(const V* row, const Real& number) {
+      const MaskOf<V> is_better = search.offer(abs1(row[0]), number);
+      SHEAF_UNROLLED_FOR(int c = 0; c < kWidth; ++c) entries[c] = select(is_better, row[c], entries[c]);
+    }
+
+    PivotSearch<Real> search;
+    V entries[kWidth];
+  };
+
+  template <int kWidth>
+  HWY_INLINE void factor_group(const Matrix<V>& a, int64_t k) {
+    const Real top = number<Real>(k);
+    Candidate<kWidth> pivot(top);
+    Real row = top;
+    for (int64_t i = k; i < a.rows; ++i, row = row + Real(1)) {
+      V entries[kWidth];
+      SHEAF_UNROLLED_FOR(int c = 0; c < kWidth; ++c) entries[c] = a(i, k + c);
+      pivot.offer(entries, row);
+    }
+    take_steps(a, k, top, pivot);
+  }
+
+  // Step k and the rest of its group. The pass of one step also finds the next one's pivot row.
+  template <int kWidth>
+  HWY_INLINE void take_steps(const Matrix<V>& a, int64_t k, const Real& top, const Candidate<kWidth>& pivot) {
+    const V inverse = inverses_[k] = pivot_inverse(pivot.entries[0]);
+    rows_[k] = pivot.search.row;
+    V head[kWidth];
+    SHEAF_UNROLLED_FOR(int c = 0; c < kWidth; ++c) {
+      head[c] = a(k, k + c);
+      a(k, k + c) = pivot.entries[c];
+    }
+    Real row = top + Real(1);
+    Candidate<std::max(kWidth - 1, 1)> next(row);
+    for (int64_t i = k + 1; i < a.rows; ++i, row = row + Real(1)) {
+      V entries[kWidth];
+      SHEAF_UNROLLED_FOR(int c = 0; c < kWidth; ++c)
+      entries[c] = select(row == pivot.search.row, head[c], a(i, k + c));
       // A row that equals the pivot row must cancel exactly.
-      column(i, 0) = select(entry == pivot, V(1), entry * inverse);
+      const V multiplier = a(i, k) = select(entries[0] == pivot.entries[0], V(1), entries[0] * inverse);
+      SHEAF_UNROLLED_FOR(int c = 1; c < kWidth; ++c)
+      a(i, k + c) = entries[c] = neg_mul_add(multiplier, pivot.entries[c], entries[c]);
+      if constexpr (kWidth > 1) next.offer(entries + 1, row);
     }
+    if constexpr (kWidth > 1) take_steps(a, k + 1, top + Real(1), next);
   }
 
-  // Applies the steps [first, end) to at most kGroup columns. The pass of one step also gathers the next
+  // Applies the steps before `end` to at most kGroup columns. The pass of one step also gathers the next
   // one's pivot row.
-  HWY_NOINLINE void carry_over(int64_t first, int64_t end, const Matrix<V>& columns) const {
+  HWY_NOINLINE void carry_over(int64_t end, const Matrix<V>& columns) const {
     with_constant<kGroup>(columns.columns, [&]<int kWidth>(Constant<kWidth>) SHEAF_INLINE_LAMBDA {
       const Matrix<V> lower = tile_.view();
       const Matrix<V> x = {columns.data, lower.rows, kWidth, 1, columns.column_stride};
       V pivot_row[kWidth];
       V next_row[kWidth];
       V head[kWidth];
-      Real top = number<Real>(first);
+      Real top(0);
       Real row = top;
-      Real next = rows_[first];
-      SHEAF_UNROLLED_FOR(int c = 0; c < kWidth; ++c) next_row[c] = x(first, c);
-      for (int64_t i = first + 1; i < x.rows; ++i) {
+      Real next = rows_[0];
+      SHEAF_UNROLLED_FOR(int c = 0; c < kWidth; ++c) next_row[c] = x(0, c);
+      for (int64_t i = 1; i < x.rows; ++i) {
         row = row + Real(1);
         SHEAF_UNROLLED_FOR(int c = 0; c < kWidth; ++c)
         next_row[c] = select(row == next, x(i, c), next_row[c]);
       }
-      for (int64_t k = first; k < end; ++k, top = top + Real(1)) {
+      for (int64_t k = 0; k < end; ++k, top = top + Real(1)) {
         const Real current = next;
         next = rows_[k + 1];
         row = top;
@@ -141,7 +172,8 @@ class LaneElimination {
   Vector<V> inverses_;
 };
 
-SHEAF_DECLARE_FOR_PACKS(LaneElimination, 1);
+SHEAF_DECLARE_FOR_PACKS(LaneElimination);
+SHEAF_DECLARE_FOR_PAIRS(LaneElimination);
 
 }  // namespace sheaf::lu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

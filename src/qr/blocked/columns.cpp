@@ -86,7 +86,7 @@ void take_dots(const T* probe, int64_t first_probed, const Matrix<T>& a, int64_t
 
 template <IsPlain T>
 void Columns<T>::factor(const Input<T>& source, FactorsOf<T> down) const {
-  const Matrix<T> a = vectors;
+  const Matrix<T> a = vectors_;
   copy_to_columns(source, a, down);
   const FlushSubnormals flush;
   T dots[kMost];
@@ -97,12 +97,12 @@ void Columns<T>::factor(const Input<T>& source, FactorsOf<T> down) const {
       return real(dots[j]);
     });
     for (int64_t i = 0; i < j; ++i) {
-      r(i, j) = std::exchange(a(i, j), T(0));
-      r(j, i) = T(0);
+      r_(i, j) = std::exchange(a(i, j), T(0));
+      r_(j, i) = T(0);
     }
-    r(j, j) = T(h.beta);
+    r_(j, j) = T(h.beta);
     a(j, j) = h.head;
-    taus[j] = h.tau;
+    taus_[j] = h.tau;
     if (j + 1 == a.columns) return;
     for (int64_t c = j + 1; c < a.columns; ++c)
       dots[c] = conj(h.tau) * conj_mul_add(h.head, a(j, c), dots[c]);
@@ -112,7 +112,7 @@ void Columns<T>::factor(const Input<T>& source, FactorsOf<T> down) const {
 
 template <IsPlain T>
 void Columns<T>::multiply_q(const Input<T>& corner, const Matrix<T>& result, FactorsOf<T> factors) const {
-  const Matrix<T> v = vectors;
+  const Matrix<T> v = vectors_;
   const int64_t last = v.columns - 1;
   Scratch scratch;
   const Matrix<T> room = take_padded<T>(scratch, std::min(result.columns, kMost), v.rows);
@@ -131,7 +131,7 @@ void Columns<T>::multiply_q(const Input<T>& corner, const Matrix<T>& result, Fac
         const int64_t first = corner ? 0 : std::max<int64_t>(j - begin, 0);
         if (first >= q.columns) continue;
         if (!corner && j >= begin) dots[first] = conj(v(j, j));
-        for (int64_t c = first; c < q.columns; ++c) dots[c] = taus[j] * dots[c];
+        for (int64_t c = first; c < q.columns; ++c) dots[c] = taus_[j] * dots[c];
         run_passes<T>({&v(0, j), &v(0, std::max<int64_t>(j - 1, 0)), 0, 0, v.rows}, q, first, dots);
       }
     }
@@ -141,7 +141,7 @@ void Columns<T>::multiply_q(const Input<T>& corner, const Matrix<T>& result, Fac
 
 template <IsPlain T>
 void Columns<T>::apply_adjoint(const Matrix<T>& b) const {
-  const Matrix<T> v = vectors;
+  const Matrix<T> v = vectors_;
   Scratch scratch;
   const Matrix<T> room = take_padded<T>(scratch, std::min(b.columns, kMost), v.rows);
   for (int64_t begin = 0; begin < b.columns; begin += kMost) {
@@ -152,7 +152,7 @@ void Columns<T>::apply_adjoint(const Matrix<T>& b) const {
     T dots[kMost];
     take_dots(&v(0, 0), 0, c, 0, dots);
     for (int64_t j = 0; j < v.columns; ++j) {
-      for (int64_t k = 0; k < c.columns; ++k) dots[k] = conj(taus[j]) * dots[k];
+      for (int64_t k = 0; k < c.columns; ++k) dots[k] = conj(taus_[j]) * dots[k];
       run_passes<T>({&v(0, j), &v(0, std::min(j + 1, v.columns - 1)), j, 0, v.rows}, c, 0, dots);
     }
     copy<T>(c, share);

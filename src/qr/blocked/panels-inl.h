@@ -18,14 +18,14 @@ template <IsPlain T>
 class Panels {
  public:
   static int64_t entries(int64_t rows, int64_t count) {
-    return Strips<T>::entries(height(rows, count), count, Tuned<T>::strip_width(count));
+    return Strips<T>::entries(height(rows, count), count, width_for(rows, count));
   }
   // For `count` reflectors of length `rows`, which is no less. `factor` or `adopt` sets them.
   Panels(T* storage, int64_t rows, int64_t count, int threads)
       : rows_(rows),
         count_(count),
         threads_(threads),
-        strips_(storage, height(rows, count), count, Tuned<T>::strip_width(count)) {}
+        strips_(storage, height(rows, count), count, width_for(rows, count)) {}
 
   // A diag(down) = QR, for `a` of `count` columns.
   void factor(const Input<T>& a, FactorsOf<T> down) const;
@@ -47,8 +47,13 @@ class Panels {
   // Under its rows of A, which become R's and V's, each strip has these squares.
   enum Square { kAdjointOfT, kDiagonalOfR, kWork, kSquares = kWork + 2 };
 
+  // One strip spares a tall matrix half the work of forming Q, for a larger T.
+  static int64_t width_for(int64_t rows, int64_t count) {
+    return count <= 4 * Tuned<T>::kNarrowStrip && rows >= 4 * count ? round_up(count, kPanel<T>)
+                                                                    : Tuned<T>::strip_width(count);
+  }
   static int64_t height(int64_t rows, int64_t count) {
-    return rows + kSquares * std::min(count, Tuned<T>::strip_width(count));
+    return rows + kSquares * std::min(count, width_for(rows, count));
   }
 
   Matrix<T> vectors(int64_t strip) const {
@@ -62,10 +67,10 @@ class Panels {
 
   void reflect(int64_t strip, int64_t first, int64_t end, Side side, const Matrix<T>& c, int64_t nonzero_rows,
                T* work) const;
-  void finish_panel(int64_t strip, int64_t first, const Input<T>& lower, const T* taus) const;
+  Matrix<T> join_panel(int64_t strip, int64_t begin, int64_t first, int64_t end, T* taus) const;
   void join(int64_t strip, int64_t first, int64_t middle, int64_t end) const;
-  void factor_columns(int64_t strip, int64_t first, int64_t end) const;
-  void adopt_columns(int64_t strip, int64_t first, int64_t end, const Input<T>& lower, const T* taus) const;
+  void factor_columns(int64_t strip, int64_t first, int64_t end, const Input<T>& source) const;
+  void adopt_columns(int64_t strip, int64_t first, int64_t end, const T* taus) const;
 
   int64_t rows_, count_;
   int threads_;

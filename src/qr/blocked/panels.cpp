@@ -1,4 +1,5 @@
-// A strip is factored by halves (Elmroth and Gustavson, 2000). It keeps S = Tᴴ, whose rows are vectors.
+// A narrow strip is factored panel by panel, and a wide one by halves (Elmroth and Gustavson, 2000).
+// It keeps S = Tᴴ, whose rows are vectors.
 #include <algorithm>
 #include <utility>
 
@@ -8,11 +9,32 @@
 #define HWY_TARGET_INCLUDE "qr/blocked/panels.cpp"
 #include <hwy/foreach_target.h>
 
-#include "qr/blocked/columns-inl.h"
+#include "qr/blocked/panel-inl.h"
 #include "qr/blocked/panels-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sheaf::qr::HWY_NAMESPACE {
+
+namespace {
+
+template <class T>
+constexpr int64_t kMostUnhalved = 2 * Tuned<T>::kNarrowStrip;
+
+// Scales each vector of a panel to a head near 1, so that S stays in range.
+template <class T>
+void normalize(const Matrix<T> panel, T* taus) {
+  using Row = PanelRow<T>;
+  T down[kPanel<T>] = {};
+  for (int64_t j = 0; j < panel.columns; ++j) {
+    const Scale<RealOf<T>> scale(magnitude(panel(j, j)));
+    down[j] = T(taus[j] == T(0) ? 0 : scale.down);
+    taus[j] = taus[j] * scale.up * scale.up;
+  }
+  const RealOf<Row> factors = real(load<Row>(down));
+  for (int64_t i = 0; i < panel.rows; ++i) store(load<Row>(&panel(i, 0)) * factors, &panel(i, 0));
+}
+
+}  // namespace
 
 // Applies the reflectors of a strip's columns [first, end): C -= V S Vᴴ C, or with Sᴴ. `c` has all the rows,
 // is zero from `nonzero_rows` on, and `work` holds two of its rows for each reflector.
@@ -35,40 +57,44 @@ void Panels<T>::reflect(int64_t strip, int64_t first, int64_t end, Side side, co
   update_by_product(Update::kSubtract, v, {Triangle::kLower}, weights, c.rows_from(top));
 }
 
-// Takes a panel's vectors, each scaled to a head near 1 so that S stays in range, and makes its square of S.
+// Extends S, which holds the strip's columns [begin, first), by the panel P at `first`. Its rows are
+// (-Sp Pᴴ V S, Sp). Returns Sp Pᴴ times the columns [begin, end).
 template <IsPlain T>
-void Panels<T>::finish_panel(int64_t strip, int64_t first, const Input<T>& lower, const T* taus) const {
+Matrix<T> Panels<T>::join_panel(int64_t strip, int64_t begin, int64_t first, int64_t end, T* taus) const {
   using Row = PanelRow<T>;
-  const Matrix<T> v = vectors(strip).block(first, first, lower.rows, lower.columns);
-  RealOf<T> down[kPanel<T>];
-  T adjoint_taus[kPanel<T>];
-  for (int64_t j = 0; j < v.columns; ++j) {
-    const Scale<RealOf<T>> scale(magnitude(lower(j, j)));
-    down[j] = taus[j] == T(0) ? 0 : scale.down;
-    adjoint_taus[j] = conj(taus[j]) * scale.up * scale.up;
-  }
-  copy_to_padded(lower, v, down);
-  for (int64_t i = 0; i < v.columns; ++i)
-    store(keep_if(ones_after<T>(i) == RealOf<Row>(0), load<Row>(&v(i, 0))), &v(i, 0));
+  const Matrix<T> below = vectors(strip).rows_from(first).column_range(begin, end);
+  const int64_t before = first - begin;
+  const Matrix<T> panel = below.column_range(before, before + kPanel<T>);
+  normalize(panel, taus);
+  const int64_t stride = round_up(below.columns, kPanel<T>);
+  const Matrix<T> dots = {work_of(strip), panel.columns, below.columns, stride, 1};
+  const Matrix<T> weights = {dots.data + dots.rows * stride, dots.rows, dots.columns, stride, 1};
+  update_by_product(Update::kAssign, panel.transposed(), kConjugated, below, dots);
 
-  const Matrix<T> dots = {work_of(strip), v.columns, v.columns, kPanel<T>, 1};
-  update_by_product(Update::kAssign, v.transposed(), kConjugated, v, dots);
-  const Matrix<T> s = square(strip, kAdjointOfT).block(first, first, v.columns, v.columns);
-  for (int64_t i = 0; i < v.columns; ++i) {
+  const Matrix<T> s = square(strip, kAdjointOfT);
+  const Matrix<T> own = s.block(first, first, panel.columns, panel.columns);
+  for (int64_t i = 0; i < own.rows; ++i) {
     Row sum(ones_after<T>(i - 1) - ones_after<T>(i));
-    for (int64_t k = 0; k < i; ++k) sum = neg_mul_add(Row(dots(i, k)), load<Row>(&s(k, 0)), sum);
-    store(sum * Row(adjoint_taus[i]), &s(i, 0));
+    for (int64_t k = 0; k < i; ++k) sum = neg_mul_add(Row(dots(i, before + k)), load<Row>(&own(k, 0)), sum);
+    store(sum * Row(conj(taus[i])), &own(i, 0));
   }
+  for (int64_t i = 0; i < first; ++i) store(Row(0), &s(i, first));
+  if (panel.columns == below.columns) return weights;
+  update_by_product(Update::kAssign, own, {}, dots, weights);
+  if (before > 0) {
+    update_by_product(Update::kAssignNegative, weights.column_range(0, before), {},
+                      s.block(begin, begin, before, before), s.block(first, begin, own.rows, before));
+  }
+  return weights;
 }
 
-// The block of S under two finished halves is -S2 V2ᴴ V1 S1, and the one beside them zero.
+// The block of S under two finished halves is -S2 V2ᴴ V1 S1.
 template <IsPlain T>
 void Panels<T>::join(int64_t strip, int64_t first, int64_t middle, int64_t end) const {
   const Matrix<T> v = vectors(strip).rows_from(middle);
   const Matrix<T> s = square(strip, kAdjointOfT);
   const Matrix<T> under = s.block(middle, first, end - middle, middle - first);
   const Matrix<T> weights = {work_of(strip), under.rows, under.columns, under.columns, 1};
-  fill(s.block(first, middle, middle - first, end - middle), T(0));
   update_by_product(Update::kAssign, v.column_range(middle, end).transposed(), {Triangle::kUpper, true},
                     v.column_range(first, middle), under);
   update_by_product(Update::kAssign, s.block(middle, middle, under.rows, under.rows), {Triangle::kLower},
@@ -78,27 +104,34 @@ void Panels<T>::join(int64_t strip, int64_t first, int64_t middle, int64_t end) 
 }
 
 template <IsPlain T>
-void Panels<T>::factor_columns(int64_t strip, int64_t first, int64_t end) const {
+void Panels<T>::factor_columns(int64_t strip, int64_t first, int64_t end, const Input<T>& source) const {
+  using Row = PanelRow<T>;
   const Matrix<T> a = vectors(strip);
   const Matrix<T> r = square(strip, kDiagonalOfR);
-  if (end - first <= kPanel<T>) {
-    const Matrix<T> panel = a.block(first, first, a.rows - first, end - first);
-    Scratch scratch;
-    const Columns<T> columns(scratch.take<T>(Columns<T>::entries(panel.rows, panel.columns)), panel.rows,
-                             panel.columns);
-    columns.factor(panel, unit_factors<T>());
-    columns.form_r(r.block(first, first, panel.columns, panel.columns), unit_factors<T>());
-    for (int64_t i = 0; i < r.rows; ++i) {
-      if (i < first) store(load<PanelRow<T>>(&a(i, first)), &r(i, first));
-      if (i < first || i >= end) store(PanelRow<T>(0), i < first ? &a(i, first) : &r(i, first));
+  if (end - first <= kMostUnhalved<T>) {
+    for (int64_t j = first; j < end; j += kPanel<T>) {
+      const Matrix<T> panel = a.rows_from(j).column_range(j, j + kPanel<T>);
+      const int64_t next = j + panel.columns;
+      T taus[kPanel<T>];
+      prefetch_next_matrix(source, strips_.first_column(strip) + j);
+      reflect_panel(panel, r.block(j, j, panel.columns, panel.columns), taus);
+      for (int64_t i = 0; i < j; ++i) {
+        store(load<Row>(&a(i, j)), &r(i, j));
+        store(Row(0), &a(i, j));
+      }
+      for (int64_t i = next; i < r.rows; ++i) store(Row(0), &r(i, j));
+      const Matrix<T> weights = join_panel(strip, first, j, end, taus);
+      if (next < end)
+        update_by_product(Update::kSubtract, panel, {}, weights.columns_from(next - first),
+                          a.rows_from(j).column_range(next, end));
     }
-    return finish_panel(strip, first, columns.vectors, columns.taus);
+    return;
   }
   const int64_t middle = middle_panel<T>(first, end);
-  factor_columns(strip, first, middle);
+  factor_columns(strip, first, middle, source);
   reflect(strip, first, middle, Side::kAdjoint, strips_[strip].block(0, middle, rows_, end - middle), rows_,
           work_of(strip));
-  factor_columns(strip, middle, end);
+  factor_columns(strip, middle, end, source);
   join(strip, first, middle, end);
 }
 
@@ -113,20 +146,22 @@ void Panels<T>::factor(const Input<T>& a, FactorsOf<T> down) const {
       [&](int64_t strip, int64_t earlier) HWY_ATTR {
         reflect(earlier, 0, strips_.width(), Side::kAdjoint, entries_of(strip), rows_, work_of(strip));
       },
-      [&](int64_t strip) HWY_ATTR { factor_columns(strip, 0, strips_[strip].columns); });
+      [&](int64_t strip) HWY_ATTR { factor_columns(strip, 0, strips_[strip].columns, a); });
 }
 
 template <IsPlain T>
-void Panels<T>::adopt_columns(int64_t strip, int64_t first, int64_t end, const Input<T>& lower,
-                              const T* taus) const {
-  if (end - first <= kPanel<T>) {
-    fill(with_padding(vectors(strip).block(0, first, first, end - first)), T(0));
-    return finish_panel(strip, first, lower.block(first, first, lower.rows - first, end - first),
-                        taus + first);
+void Panels<T>::adopt_columns(int64_t strip, int64_t first, int64_t end, const T* taus) const {
+  if (end - first <= kMostUnhalved<T>) {
+    for (int64_t j = first; j < end; j += kPanel<T>) {
+      T own_taus[kPanel<T>];
+      std::copy_n(taus + j, std::min(end - j, kPanel<T>), own_taus);
+      join_panel(strip, first, j, std::min(j + kPanel<T>, end), own_taus);
+    }
+    return;
   }
   const int64_t middle = middle_panel<T>(first, end);
-  adopt_columns(strip, first, middle, lower, taus);
-  adopt_columns(strip, middle, end, lower, taus);
+  adopt_columns(strip, first, middle, taus);
+  adopt_columns(strip, middle, end, taus);
   join(strip, first, middle, end);
 }
 
@@ -135,8 +170,10 @@ void Panels<T>::adopt(const Input<T>& lower, const T* taus) const {
   for_each_range(threads_, strips_.count(), 1, [&](int64_t strip, int64_t /*end*/) HWY_ATTR {
     const int64_t top = strips_.first_column(strip);
     const FlushSubnormals flush;
-    adopt_columns(strip, 0, strips_[strip].columns, strips_.share_of(lower, strip).rows_from(top),
-                  taus + top);
+    const Matrix<T> v = vectors(strip);
+    copy_to_padded(strips_.share_of(lower, strip).rows_from(top), v);
+    for (int64_t i = 0; i < v.columns; ++i) std::fill(&v(i, i) + 1, &v(i, 0) + v.columns, T(0));
+    adopt_columns(strip, 0, v.columns, taus + top);
   });
 }
 
@@ -173,7 +210,7 @@ void Panels<T>::apply_adjoint(const Input<T>& from, FactorsOf<T> before, const M
 
 template <IsPlain T>
 void Panels<T>::multiply_q(const Input<T>& corner, const Matrix<T>& result, FactorsOf<T> factors) const {
-  const int64_t width = Tuned<T>::strip_width(count_);
+  const int64_t width = std::max(width_for(rows_, count_), Tuned<T>::kNarrowStrip);
   const int64_t blocks = ceil_div(result.columns, width);
   // Later columns of the identity meet more reflectors, so they start first.
   for_each_range(threads_, blocks, 1, [&](int64_t countdown, int64_t /*end*/) HWY_ATTR {
@@ -185,7 +222,7 @@ void Panels<T>::multiply_q(const Input<T>& corner, const Matrix<T>& result, Fact
     int64_t nonzero_rows = set_start(corner, first, with_padding(c), rows_, c.columns);
     {
       const FlushSubnormals flush;
-      for (int64_t strip = (std::min(nonzero_rows, count_) - 1) / width; strip >= 0; --strip) {
+      for (int64_t strip = (std::min(nonzero_rows, count_) - 1) / strips_.width(); strip >= 0; --strip) {
         checkpoint();
         reflect(strip, 0, strips_[strip].columns, Side::kQ, c, std::exchange(nonzero_rows, rows_),
                 &room(rows_, 0));

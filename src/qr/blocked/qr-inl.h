@@ -57,7 +57,7 @@ class BlockedQr {
         places_(engine.scratch, shape.pivoted ? shape.columns : 0),
         reflectors_(engine, shape) {}
 
-  // `a` must last as long as the factors are used.
+  // `a` must last as long as the factors are used. The scales are known from here on.
   void load(const Input<T>& a) {
     a_ = a;
     scales_.measure(a, threads_);

@@ -5,16 +5,22 @@
 #define HWY_TARGET_INCLUDE "qr/lanes/fixed.cpp"
 #include <hwy/foreach_target.h>
 
+#include "qr/lanes/2x2-inl.h"
 #include "qr/lanes/kernel-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sheaf::qr::HWY_NAMESPACE {
 
 template <class T>
-Kernel fixed_kernel(int64_t order) {
+Kernel fixed_kernel(const Problem& problem) {
   using V = PackOf<T>;
-  return kernel_of_order<2, Tuned<T>::kLargestUnrolledQr>(
-      order, [](auto fixed) { return kernel_of<V>(run_tiles<V, fixed>); });
+  if (problem.rows != problem.columns || problem.pivoted) return {};
+  if constexpr (IsReal<T> && kHasFixedOrders) {
+    if (problem.rows == 2) return kernel_of<V>(problem.positive ? run_2x2<V, true> : run_2x2<V, false>);
+  }
+  return kernel_of_order < IsReal<T> ? 3 : 2, Tuned<T>::kLargestUnrolledQr > (problem.rows, [](auto fixed) {
+                                                return kernel_of<V>(run_tiles<V, fixed>);
+                                              });
 }
 
 SHEAF_INSTANTIATE(fixed_kernel);

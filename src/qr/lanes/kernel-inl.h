@@ -10,27 +10,22 @@
 #endif
 
 #include <algorithm>
-#include <optional>
 #include <utility>
 
 #include "dense/plan-inl.h"
 #include "qr/job.h"
 #include "qr/lanes/qr-inl.h"
-#include "qr/signs-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sheaf::qr::HWY_NAMESPACE {
 
 template <IsPack V, int kOrder>
 class QrStages {
-  using Real = RealOf<V>;
   static constexpr int kGroup = LaneQr<V, kOrder>::kGroup;
 
  public:
   HWY_INLINE QrStages(Engine& engine, const Problem& problem)
-      : qr(engine, problem.shape()),
-        q_(engine.scratch, problem.rows, problem.q_columns),
-        factors_(engine.scratch, problem.columns) {}
+      : qr(engine, problem.shape()), q_(engine.scratch, problem.rows, problem.q_columns) {}
 
   HWY_INLINE void factor(const Job<ElementOf<V>>& job, int64_t index, int64_t ahead, int64_t j) {
     qr.factor_stage(j);
@@ -51,15 +46,15 @@ class QrStages {
 
   HWY_INLINE void store(const Job<ElementOf<V>>& job, int64_t index, bool positive) {
     const Matrix<V> a = qr.spent_tile();
-    const Matrix<V> r = kOrder != kAnyOrder ? a : a.row_range(0, job.r ? job.r.rows : a.columns);
-    SHEAF_FOR (int64_t j = 0; j < a.columns; ++j) factors_[j] = qr.scales().up[j] + qr.scales().mark();
-    qr.form_r(r, factors_.data());
-    if (positive) {
-      make_diagonal_positive(r, factors_.data());
-      if (job.q) scale_columns(q_.view().column_range(0, a.columns), factors_.data());
-    }
+    V in_registers[kOrder != kAnyOrder ? kOrder * kOrder : 1];
+    const Matrix<V> r = kOrder != kAnyOrder ? column_major(in_registers, kOrder, kOrder)
+                                            : a.row_range(0, job.r ? job.r.rows : a.columns);
+    if (positive) qr.make_diagonal_positive(job.q ? q_.view() : Matrix<V>{});
     if (job.q) copy(q_.view(), job.q.from(index));
-    if (job.r) copy(r, job.r.from(index));
+    if (job.r) {
+      qr.form_r(r, qr.scales().up.data(), qr.scales().mark());
+      copy(r, job.r.from(index));
+    }
     if (kOrder == kAnyOrder) store_indices(qr.places(), job.places.from(index));
   }
 
@@ -67,7 +62,6 @@ class QrStages {
 
  private:
   Tile<V, kOrder> q_;
-  Vector<Real, kOrder> factors_;
 };
 
 template <IsPack V, int kOrder, int... kTiles>
@@ -113,9 +107,9 @@ void run_tiles(const Run& run, const batch::Problem& problem) {
   run_squads<V, kOrder>(run, static_cast<const Problem&>(problem), std::make_integer_sequence<int, kTiles>());
 }
 
-// Null for an order that has no unrolled kernel.
+// Null for a problem that has no unrolled kernel.
 template <class T>
-Kernel fixed_kernel(int64_t order);
+Kernel fixed_kernel(const Problem& problem);
 
 }  // namespace sheaf::qr::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

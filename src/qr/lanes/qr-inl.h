@@ -40,7 +40,6 @@ class LaneQr {
   template <class From>
   HWY_INLINE void load(const From& a) {
     copy(a, a_.view());
-    scale();
   }
 
   SHEAF_INLINE_IF_FIXED void factor() {
@@ -52,17 +51,18 @@ class LaneQr {
   HWY_INLINE const ColumnScales<V, kOrder>& scales() const { return scales_; }
   HWY_INLINE Real* places() const { return places_.data(); }
 
-  // `r` may be `spent_tile()`.
-  SHEAF_INLINE_IF_FIXED void form_r(const Matrix<V>& to, const FactorsOf<V> factors) const {
+  // `to` may be `spent_tile()`. It is NaN where the mark is.
+  SHEAF_INLINE_IF_FIXED void form_r(const Matrix<V>& to, const FactorsOf<V> factors,
+                                    const Real& given_mark = Real(0)) const {
     const Matrix<V> a = a_.view();
     const Matrix<V> r = to;
+    const Real mark = given_mark;
     SHEAF_FOR (int64_t j = 0; j < a.columns; ++j) {
-      const Real factor = factors[j];
-      const Real zero = nan_unless_finite(factor);
+      const Real factor = factors[j] + mark;
       const int64_t above = std::min(j, r.rows);
       SHEAF_FOR (int64_t i = 0; i < above; ++i) r(i, j) = a(i, j) * factor;
-      if (j < r.rows) r(j, j) = from_parts<V>(diagonal_[j] * factor, zero);
-      SHEAF_FOR (int64_t i = j + 1; i < r.rows; ++i) r(i, j) = from_parts<V>(zero, zero);
+      if (j < r.rows) r(j, j) = from_parts<V>(diagonal_[j] * factor, mark);
+      SHEAF_FOR (int64_t i = j + 1; i < r.rows; ++i) r(i, j) = from_parts<V>(mark, mark);
     }
   }
 
@@ -89,6 +89,7 @@ class LaneQr {
   SHEAF_INLINE_IF_FIXED void factor_stage(int64_t j) {
     const LaneReflectors<V> h = reflectors();
     work_on(h.vectors.column_range(j, j + kGroup), [&](const Matrix<V> x) SHEAF_INLINE_LAMBDA {
+      scales_.take_in(x, j, column_height<V>(x.rows));
       reflect<kAdjoint, kSplit>(h, 0, std::min(j, h.count()), x);
       if (j >= x.rows) return;
       const LaneReflectors<V> own = {x.rows_from(j), h.tau + j};
@@ -116,6 +117,17 @@ class LaneQr {
     });
   }
 
+  // Negating row j of R and column j of Q, which may be absent, leaves their product as it is.
+  SHEAF_INLINE_IF_FIXED void make_diagonal_positive(const Matrix<V>& q) {
+    const Matrix<V> a = a_.view();
+    for (int64_t j = 0; j < std::min(a.rows, a.columns); ++j) {
+      const Real sign = diagonal_[j];
+      diagonal_[j] = abs(sign);
+      for (int64_t k = j + 1; k < a.columns; ++k) a(j, k) = times_sign(a(j, k), sign);
+      for (int64_t i = 0; i < q.rows; ++i) q(i, j) = times_sign(q(i, j), sign);
+    }
+  }
+
   // Room for R, once the reflectors are no longer needed.
   HWY_INLINE Matrix<V> spent_tile() const { return a_.view(); }
 
@@ -136,16 +148,10 @@ class LaneQr {
     }
   }
 
-  SHEAF_INLINE_IF_FIXED void scale() {
-    const Matrix<V> a = a_.view();
-    scales_.measure(a);
-    scales_.choose(a.columns, column_height<V>(a.rows));
-    scale_columns(a, scales_.down.data());
-  }
-
   HWY_NOINLINE void factor_pivoted() {
     const LaneReflectors<V> h = reflectors();
     const Matrix<V> a = h.vectors;
+    scales_.take_in(a, 0, column_height<V>(a.rows));
     const Real per_up = weight_per_up(scales_, column_height<V>(a.rows));
     Real* places = places_.data();
     Real* norms = places + a.columns;
@@ -177,7 +183,7 @@ class LaneQr {
   bool pivoted_;
 };
 
-SHEAF_DECLARE_FOR_PACKS(LaneQr, 1);
+SHEAF_DECLARE_FOR_PACKS(LaneQr);
 
 }  // namespace sheaf::qr::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

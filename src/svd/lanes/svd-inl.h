@@ -155,7 +155,7 @@ class LaneSvd : public LaneInput<V, kOrder> {
   Real exchanges_, flips_;  // only their signs count
 };
 
-SHEAF_DECLARE_FOR_PACKS(LaneSvd, 1);
+SHEAF_DECLARE_FOR_PACKS(LaneSvd);
 
 }  // namespace sheaf::svd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

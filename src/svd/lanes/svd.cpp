@@ -9,19 +9,15 @@
 HWY_BEFORE_NAMESPACE();
 namespace sheaf::svd::HWY_NAMESPACE {
 
-SHEAF_INSTANTIATE_FOR_PACKS(LaneSvd, 1);
+SHEAF_INSTANTIATE_FOR_PACKS(LaneSvd);
 
-// The bits are the same with one vector in flight or two.
 template <class T>
 Kernel lane_kernel(const Problem& problem) {
-  if constexpr (IsReal<T> && kHasFixedOrders) {
-    const Shape& shape = problem.shape;
-    const int64_t entries =
-        shape.rows * shape.u_columns + shape.columns * (shape.needs_w ? shape.columns : shape.rows / 2);
-    if (entries <= Tuned<T>::kMostPairedEntries && problem.count > 2 * kLanes<PackOf<T>>) {
-      return kernel_of<PackOf<T, 2>>(run_method<LaneSvd<PackOf<T, 2>>>);
-    }
-  }
+  const Shape& shape = problem.shape;
+  const int64_t entries =
+      shape.rows * shape.u_columns + shape.columns * (shape.needs_w ? shape.columns : shape.rows / 2);
+  if (entries <= Tuned<T>::kMostPairedEntries && fills_pairs<T>(problem))
+    return kernel_of<Paired<T>>(run_method<LaneSvd<Paired<T>>>);
   return kernel_of<PackOf<T>>(run_method<LaneSvd<PackOf<T>>>);
 }
 
