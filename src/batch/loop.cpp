@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cmath>
 #include <cstddef>
 #include <cstdlib>
 #include <cstring>
@@ -275,14 +276,16 @@ class Loop {
   int64_t leftover_count_ = 0;
 };
 
-// A step is as cheap as its shortest stride in any operand, so that each has its cache lines used up early.
+// A step is as cheap as its shortest stride in any operand, counted in matrices. So the inner axes of a run
+// are the inner ones of each operand, and use up its cache lines.
 Walk::Axis axis_of(const Operands& operands, const Extents& batch, int axis, bool reuses_factors) {
-  Walk::Axis result = {batch[axis], {}, INT64_MAX};
+  Walk::Axis result = {batch[axis], {}, INFINITY};
   for (int k = 0; k < kMostOperands && batch[axis] > 1; ++k) {
     if (operands[k].tensor == nullptr) continue;
     const int64_t stride = result.strides[k] = operands[k].stride(axis, batch.size());
     if (stride != 0 || (k == 0 && reuses_factors)) {
-      result.cost = std::min(result.cost, std::abs(stride) * operands[k].tensor->element_bytes());
+      const auto entries = static_cast<double>(operands[k].entries());
+      result.cost = std::min(result.cost, static_cast<double>(std::abs(stride)) / entries);
     }
   }
   return result;

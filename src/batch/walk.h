@@ -21,7 +21,7 @@ class Walk {
   struct Axis {
     int64_t extent;
     Offsets strides;
-    int64_t cost;  // of a step; the cheapest axis goes innermost
+    double cost;  // of a step; the cheapest axis goes innermost
   };
 
   struct Position {

@@ -37,10 +37,13 @@ void run_lu(const Run& run, const batch::Problem& problem) {
 template <class T>
 Plan plan(const Context& context, const Problem& problem) {
   const Family family = lu_family<T>(context, problem);
-  Kernel kernel = lu_kernel<T>(family, problem, 0, []<class V>(std::type_identity<V>) { return run_lu<V>; });
-  if (family == Family::kLanes && !problem.flushes_singular)
-    kernel = either(closed_form_kernel<T>(problem.rows), kernel);
-  return scheduled<T>({kernel}, context, problem, lu_work<T>(problem.rows));
+  const bool has_closed_form = family == Family::kLanes && !problem.flushes_singular && problem.rows >= 2 &&
+                               problem.rows <= kLargestClosedForm;
+  const Plan plan =
+      has_closed_form
+          ? closed_form_plan<T>(problem.rows)
+          : Plan{lu_kernel<T>(family, problem, 0, []<class V>(std::type_identity<V>) { return run_lu<V>; })};
+  return scheduled<T>(plan, context, problem, lu_work<T>(problem.rows));
 }
 
 }  // namespace

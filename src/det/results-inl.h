@@ -31,9 +31,10 @@ struct Results {
   Stack<ScalarOf<V>> logabsdet;
 };
 
-// Null for an order that has no closed form.
+// For an order from 2 to kLargestClosedForm. What cancels, or leaves the range, is redone in twice the
+// precision.
 template <class T>
-Kernel closed_form_kernel(int64_t order);
+Plan closed_form_plan(int64_t order);
 
 }  // namespace sheaf::det::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -33,7 +33,11 @@ class RowWeights {
       const Matrix<const double> own = weights.from(lane);
       const Scale<double> scale(2 * std::sqrt(largest_in_column(own)));
       Scalar* roots = &by_matrix_[lane * rows_];
-      for (int64_t i = 0; i < rows_; ++i) roots[i] = static_cast<Scalar>(std::sqrt(own(i, 0)) * scale.down);
+      for (int64_t i = 0; i < rows_; ++i) {
+        // No positive weight rounds to nothing.
+        const double root = max(std::sqrt(own(i, 0)) * scale.down, double{Limits<V>::min()});
+        roots[i] = static_cast<Scalar>(keep_if(own(i, 0) > 0, root));
+      }
       by_matrix_[kLanes<V> * rows_ + lane] = static_cast<Scalar>(exponent_of(scale.up));
     }
     copy(Stack<const Scalar>{{by_matrix_.data(), rows_, 1, 1, rows_}, rows_}, roots());

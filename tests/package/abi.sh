@@ -25,6 +25,12 @@ if grep -vxFf now.txt "$baseline/constants.txt"; then echo 'These constants are 
 if nm -D --defined-only "$library" | grep -vE ' (T sheaf_\w+@@|A )SHEAF_1\.[0-9]+$'; then exit 1; fi
 readelf -d "$library" | grep -F 'soname: [libsheaf.so.1]'
 
+# A program built against 1.0's header asks only for symbols of 1.0's version, and runs.
+cc -std=c99 -I"$baseline/1.0" "$root/docs/examples/align_points.c" "$library" -lm -o old_program
+[[ $(nm -D -u old_program | grep -o '@SHEAF_.*' | sort -u) == @SHEAF_1.0 ]]
+LD_LIBRARY_PATH=$build ./old_program
+nm -D "$library" | grep -F 'sheaf_solve@@SHEAF_1.1'
+
 # The comparison can fail: it objects to a baseline in which a function lacks a parameter, but not to one
 # that lacks the function.
 sed "/<function-decl name='sheaf_det'/,/<\/function-decl>/{/name='flags'/d}" "$baseline/libsheaf.abi" >changed.abi

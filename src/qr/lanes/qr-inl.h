@@ -67,7 +67,8 @@ class LaneQr {
   }
 
   SHEAF_INLINE_IF_FIXED void multiply_q(const Matrix<V>& corner, const Matrix<V>& result) const {
-    set_identity(result);
+    fill(result.column_range(0, corner.columns), V(0));
+    set_identity(result.columns_from(corner.columns), Real(0), corner.columns);
     copy(corner, result.block(0, 0, corner.rows, corner.columns));
     const FlushSubnormals flush;
     multiply_by_q(reflectors(), result);

@@ -33,7 +33,7 @@ class BlockedSvd {
   void make_rotations(const Matrix<T>& u, const Matrix<T>& w);
 
  private:
-  const ColumnScales<T>& scales() const { return qr_ ? qr_->scales() : *scales_; }
+  const ColumnScales<T>& scales() const { return qr_ ? qr_->scales() : scales_; }
   // Each returns whether it converged.
   bool factor_padded(const Matrix<T>& a, const Matrix<T>& u, const Matrix<T>& w) const;
   bool factor_by_lapack(Real down, const Matrix<T>& u, const Matrix<T>& w) const;
@@ -42,7 +42,7 @@ class BlockedSvd {
   bool uses_lapack_, is_last_resort_;
   Vector<Real> values_;
   std::optional<qr::HWY_NAMESPACE::BlockedQr<T>> qr_;  // of a tall matrix
-  std::optional<ColumnScales<T>> scales_;              // of any other
+  ColumnScales<T> scales_;                             // of any other
   Matrix<const T> a_{};
   Real up_ = 1;
 };

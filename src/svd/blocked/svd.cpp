@@ -42,19 +42,18 @@ BlockedSvd<T>::BlockedSvd(Engine& engine, const Shape& shape)
     : threads_(engine.threads),
       uses_lapack_(engine.uses_lapack()),
       is_last_resort_(engine.family == Family::kLastResort),
-      values_(engine.scratch, shape.columns) {
+      values_(engine.scratch, shape.columns),
+      scales_(engine.scratch, shape.columns) {
   if (!uses_lapack_ &&
       static_cast<double>(shape.rows) >= Tuned<T>::kLeastAspectForQr * static_cast<double>(shape.columns)) {
     qr_.emplace(engine, qr::Shape{shape.rows, shape.columns, shape.u_columns});
-  } else {
-    scales_.emplace(engine.scratch, shape.columns);
   }
 }
 
 template <IsPlain T>
 void BlockedSvd<T>::load(const Input<T>& a) {
   a_ = a;
-  qr_ ? qr_->load(a) : scales_->measure(a, threads_);
+  qr_ ? qr_->load(a) : scales_.measure(a, threads_);
 }
 
 // It destroys `a`.
