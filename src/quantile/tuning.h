@@ -212,6 +212,12 @@ constexpr int64_t kLeastRadixSorted = 64;
 
 // A chunk of groups should hold enough of each length to fill the lanes, and stay in the second-level cache.
 constexpr int64_t kRaggedChunkBytes = kL2Bytes / 4;
+// Reading a dense series through a list of offsets beats scattering it, while it stays near the second-level
+// cache and enough others share the list.
+constexpr bool gathering_groups_pays(int64_t series, int64_t length, int64_t element_bytes) {
+  return series >= 4 && length <= 4 * kL2Bytes / element_bytes;
+}
+
 // Finding and storing a group's result costs about as much as this many of its keys.
 constexpr int64_t kKeysPerGroup = 8;
 

@@ -112,15 +112,9 @@ void find_across_series(const Context& context, const GroupedJob& job) {
   const Slices& series = job.slices;
   const int64_t items = items_across_series<Key>(job);
   Scratch scratch;
-  const std::span offsets(scratch.take<int64_t>(job.grouping.is_sorted() ? 0 : series.length()),
-                          job.grouping.is_sorted() ? 0 : series.length());
-  const Slices sorted(series.data, series.dtype, series.kept,
-                      offsets.empty() ? series.within : Index(offsets, series.within.step()));
+  const Slices sorted = job.list_by_label(context, items, scratch);
   const AcrossSeries<Key> across(job, sorted, thread_limit(context));
-  before_first_item(context, items, [&] {
-    if (!offsets.empty()) job.grouping.list_offsets(series.within.step(), offsets.data());
-    across.find_shared_groups();
-  });
+  before_first_item(context, items, [&] { across.find_shared_groups(); });
   const double keys = static_cast<double>(series.count() * series.length()) / static_cast<double>(items);
   const double nanoseconds = keys * sizeof(Key) / 4 + 1.0 * series_per_block<Key>(job) * job.q_count();
   for_each_chunk(context, {items, nanoseconds}, [&](int64_t begin, int64_t end) {

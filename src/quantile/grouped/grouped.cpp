@@ -49,6 +49,13 @@ bool suits_lanes_across_series(const Job& job, int64_t lanes) {
 
 }  // namespace
 
+Slices GroupedJob::list_by_label(const Context& context, int64_t items, Scratch& scratch) const {
+  if (grouping.is_sorted()) return slices;
+  const std::span offsets(scratch.take<int64_t>(slices.length()), slices.length());
+  before_first_item(context, items, [&] { grouping.list_offsets(slices.within.step(), offsets.data()); });
+  return {slices.data, slices.dtype, slices.kept, Index(offsets, slices.within.step())};
+}
+
 void GroupedJob::find_long_group(const Slices& sorted, int64_t group, Interval series, int threads) const {
   const Slices its_own(sorted.data, sorted.dtype, sorted.kept, sorted.within.part(grouping.group(group)));
   Destination its_out = out;

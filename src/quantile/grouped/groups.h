@@ -17,6 +17,9 @@ struct GroupedJob : Job {
   const Grouping& grouping;
   int64_t out_step;  // from one group's result to the next
 
+  // The series in the order of the labels, without a copy. The caller hears that none of `items` is done.
+  Slices list_by_label(const Context& context, int64_t items, Scratch& scratch) const;
+
   // As a plain job, by the methods for long slices. `sorted` are the series in the order of the labels.
   void find_long_group(const Slices& sorted, int64_t group, Interval series, int threads) const;
 

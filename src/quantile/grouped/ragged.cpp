@@ -178,11 +178,17 @@ void find_series_by_series(const Context& context, const GroupedJob& job) {
       slices.length() + kKeysPerGroup * std::min(job.grouping.group_count(), kMostKeysPerTask),
       thread_limit(context));
   const double nanoseconds = 2.0 * slices.length() + 5.0 * job.grouping.group_count() * job.q_count();
-  for_each_chunk(context, {slices.count(), nanoseconds, 1, threads}, [&](int64_t begin, int64_t end) {
-    if (job.grouping.is_sorted()) {
-      for (int64_t series = begin; series < end; ++series) find_in_sorted<Key>(job, slices, series, threads);
-      return;
-    }
+  const Workload workload = {slices.count(), nanoseconds, 1, threads};
+  if (job.grouping.is_sorted() ||
+      (slices.within.step() == 1 &&
+       gathering_groups_pays(slices.count(), slices.length(), slices.element_bytes))) {
+    Scratch scratch;
+    const Slices sorted = job.list_by_label(context, slices.count(), scratch);
+    return for_each_chunk(context, workload, [&](int64_t begin, int64_t end) {
+      for (int64_t series = begin; series < end; ++series) find_in_sorted<Key>(job, sorted, series, threads);
+    });
+  }
+  for_each_chunk(context, workload, [&](int64_t begin, int64_t end) {
     // One copy stands for each series in turn.
     Scratch scratch;
     const Slices copy(scratch.take<std::byte>(slices.length(), slices.element_bytes), slices.dtype,
