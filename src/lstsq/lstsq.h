@@ -10,8 +10,9 @@
 namespace sheaf::lstsq {
 
 // `weights` may be null.
-void lstsq(const Context& context, const Tensor& a, const Tensor& b, const Tensor* weights, double rtol,
+void lstsq(const Context& context, const Tensor& tensor, const Tensor& b, const Tensor* weights, double rtol,
            uint32_t flags, Output& x, Output& residual, Output& rank);
-void pinv(const Context& context, const Tensor& a, double rtol, uint32_t flags, Output& pinv, Output& rank);
+void pinv(const Context& context, const Tensor& tensor, double rtol, uint32_t flags, Output& pinv,
+          Output& rank);
 
 }  // namespace sheaf::lstsq

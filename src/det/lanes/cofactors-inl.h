@@ -90,7 +90,7 @@ constexpr unsigned kAllOf = (1U << kOrder) - 1;
 // The determinants of the tile at the top of `a`, in twice the precision and with no limit of range. One that
 // cannot be told from 0 at that precision is 0.
 template <class T>
-Determinant<PackOf<T>> determinant_in_twice_the_precision(const Stack<const T>& a);
+Determinant<PackOf<T>> determinant_in_twice_the_precision(const Stack<const T>& stack);
 
 // For a kernel that has a small matrix's LU for another reason, and must give the same determinant.
 template <Number V>

@@ -40,7 +40,7 @@ class BlockedElimination {
  private:
   void factor_by_lapack(const Input<T>& a, FactorsOf<T> down);
   void factor_columns(int64_t strip, int64_t first, int64_t end, Real* growth);
-  void exchange_rows(int64_t strip, const Matrix<T>& c) const;
+  void exchange_rows(int64_t strip, const Matrix<T>& rows) const;
   void carry_over(int64_t strip, int64_t first, int64_t end, const Matrix<T>& c, Real* growth) const;
 
   int threads_;

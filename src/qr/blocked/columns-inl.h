@@ -26,7 +26,7 @@ class Columns {
         r_{storage + columns * padded_stride<T>(rows), columns, columns, columns, 1},
         taus_(r_.data + columns * columns) {}
 
-  void factor(const Input<T>& a, FactorsOf<T> down) const;
+  void factor(const Input<T>& source, FactorsOf<T> down) const;
   void form_r(const Matrix<T>& to, FactorsOf<T> factors) const { copy<T>(r_, to, factors); }
   void multiply_q(const Input<T>& corner, const Matrix<T>& result, FactorsOf<T> factors) const;
   void apply_adjoint(const Matrix<T>& b) const;
