@@ -8,6 +8,14 @@ target_link_libraries(sheaf_test_support INTERFACE
 # Tests spend their time in the library, and compile much faster this way.
 target_compile_options(sheaf_test_support INTERFACE -O1)
 
+# The exact answers, and the judges that hold results to them. It links nothing, and is the one part of the tests
+# that is worth optimising.
+file(GLOB oracle_sources CONFIGURE_DEPENDS oracle/*.cpp)
+add_library(sheaf_test_oracle STATIC ${oracle_sources})
+target_include_directories(sheaf_test_oracle PUBLIC .)
+target_link_libraries(sheaf_test_oracle PRIVATE sheaf_settings)
+target_compile_options(sheaf_test_oracle PRIVATE -O2)
+
 # Each folder with *_test.cpp files is one program, test_<folder>. Its link_options.txt, if it has one, holds
 # options such as -Wl,--wrap=symbol, one a line.
 file(GLOB test_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*_test.cpp)
@@ -17,7 +25,7 @@ foreach(folder IN LISTS folders)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   file(GLOB link_options CONFIGURE_DEPENDS ${folder}/link_options.txt)
   add_executable(test_${folder} ${sources})
-  target_link_libraries(test_${folder} PRIVATE sheaf_test_support)
+  target_link_libraries(test_${folder} PRIVATE sheaf_test_support sheaf_test_oracle)
   if(link_options)
     target_link_options(test_${folder} PRIVATE @${link_options})
     set_target_properties(test_${folder} PROPERTIES LINK_DEPENDS ${link_options})
@@ -61,7 +69,7 @@ set_tests_properties(host_address_cap host_starved host_fork host_limits host_op
 if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
   add_executable(fuzz_calls fuzz/calls.cpp fuzz/draw.cpp fuzz/matrices.cpp fuzz/quantiles.cpp)
   target_include_directories(fuzz_calls PRIVATE .)
-  target_link_libraries(fuzz_calls PRIVATE sheaf_objects -fsanitize=fuzzer)
+  target_link_libraries(fuzz_calls PRIVATE sheaf_objects sheaf_test_oracle -fsanitize=fuzzer)
 endif()
 
 # Scripts that use an installed sheaf. Those in a group need more tools, and run only with `ctest -C <group>`.

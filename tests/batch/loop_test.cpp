@@ -1,11 +1,11 @@
 #include <algorithm>
-#include <cstring>
 #include <numeric>
 #include <random>
 
 #include "batch/walk.h"
 #include "support/catch.h"
 #include "support/operations.h"
+#include "support/simd_targets.h"
 
 namespace sheaf::test {
 namespace {
@@ -15,8 +15,9 @@ class Scattered {
  public:
   Scattered(const sheaf_tensor* like, std::mt19937& random)
       : shape_(sheaf_tensor_shape(like), sheaf_tensor_shape(like) + sheaf_tensor_rank(like)),
-        strides_(shape_.size()),
-        bytes_(bytes_per_element(sheaf_tensor_dtype(like))) {
+        strides_(shape_.size()) {
+    const int64_t bytes = bytes_per_element(sheaf_tensor_dtype(like));
+    int64_t first = 0;
     Shape order(shape_.size());
     std::iota(order.rbegin(), order.rend(), 0);
     std::shuffle(order.begin(), order.begin() + random() % (order.size() + 1), random);
@@ -24,35 +25,17 @@ class Scattered {
     for (const int64_t axis : order) {
       span += random() % 4 == 0 ? 1 : 0;
       strides_[axis] = random() % 4 == 0 ? -span : span;
-      first_ += strides_[axis] < 0 ? span * (shape_[axis] - 1) : 0;
+      first += strides_[axis] < 0 ? span * (shape_[axis] - 1) : 0;
       span *= shape_[axis];
     }
-    memory_.resize(span * bytes_);
-    handle = {&memory_[first_ * bytes_], sheaf_tensor_dtype(like), shape_, strides_};
-  }
-
-  void assign(const char* dense) {
-    for (int64_t i = 0; i < handle.size(); ++i) std::memcpy(element(i), dense + i * bytes_, bytes_);
-  }
-  std::string bits() {
-    std::string dense;
-    for (int64_t i = 0; i < handle.size(); ++i) dense.append(element(i), bytes_);
-    return dense;
+    memory_.resize(span * bytes);
+    handle = {&memory_[first * bytes], sheaf_tensor_dtype(like), shape_, strides_};
   }
 
   TensorHandle handle;
 
  private:
-  char* element(int64_t index) {
-    int64_t offset = first_;
-    for (size_t axis = shape_.size(); axis-- > 0; index /= shape_[axis])
-      offset += index % shape_[axis] * strides_[axis];
-    return &memory_[offset * bytes_];
-  }
-
   Shape shape_, strides_;
-  int64_t bytes_;
-  int64_t first_ = 0;
   std::vector<char> memory_;
 };
 
@@ -67,17 +50,72 @@ TEST_CASE("strides do not change the bits", "[batch]") {
       for (int trial = 0; trial < 6; ++trial) {
         CAPTURE(operation.name, shape, trial);
         Scattered input(a, random);
-        input.assign(a.data<char>());
+        copy_elements(a, input.handle);
         std::vector<Scattered> outputs;
         sheaf_tensor* handles[kMostOutputs] = {};
         for (int k = 0; k < kMostOutputs && want[k] != nullptr; ++k)
           handles[k] = outputs.emplace_back(want[k], random).handle;
         ok(operation.into(nullptr, input.handle, handles));
         std::string got;
-        for (Scattered& output : outputs) got += output.bits();
+        for (const Scattered& output : outputs) got += bits_of(output.handle);
         CHECK((got == want.bits()));
       }
     }
+  }
+}
+
+struct Layout {
+  const char* name;
+  Shape batch, steps;  // in matrices, or in entries if the batch is innermost
+  bool is_innermost = false;
+};
+
+std::vector<Layout> awkward_layouts() {
+  Shape doubling(16);
+  for (size_t axis = 0; axis < doubling.size(); ++axis) doubling[axis] = int64_t{1} << axis;
+  return {{"short inner axis", {700, 2}, {3, 1}},
+          {"several short axes", {41, 3, 2, 5}, {72, 18, 6, 1}},
+          {"an inner axis just short of a table", {5, 127}, {128, 1}},
+          {"a long axis over a short one, backwards", {300, 3}, {-4, 1}},
+          {"16 reversed axes", Shape(16, 2), doubling},
+          {"batch innermost", {1003}, {1}, true},
+          {"two axes innermost, with gaps", {9, 37}, {40, 1}, true},
+          {"broadcast outside", {7, 45}, {0, 1}},
+          {"broadcast inside", {45, 7}, {1, 0}}};
+}
+
+TEST_CASE("awkward layouts give the bits of dense data", "[batch]") {
+  const sheaf_dtype dtype = GENERATE(SHEAF_F32, SHEAF_BF16, SHEAF_C128);
+  const int64_t n = GENERATE(3, 5);
+  const int64_t bytes = bytes_per_element(dtype);
+  for (const Layout& layout : awkward_layouts()) {
+    const bool is_huge = layout.batch.size() == 16;
+    if (is_huge && (n > 3 || dtype != SHEAF_F32)) continue;
+    Shape shape = layout.batch;
+    Shape strides = layout.steps;
+    int64_t span = 1;
+    int64_t first = 0;
+    for (size_t axis = 0; axis < shape.size(); ++axis) {
+      span += std::abs(strides[axis]) * (shape[axis] - 1);
+      strides[axis] *= layout.is_innermost ? 1 : n * n;
+      first -= std::min<int64_t>(strides[axis], 0) * (shape[axis] - 1);
+    }
+    shape.insert(shape.end(), {n, n});
+    strides.insert(strides.end(), {layout.is_innermost ? n * span : n, layout.is_innermost ? span : 1});
+    const TensorHandle memory = positive_tensor(dtype, {span * n * n});
+    const TensorHandle view(memory.data<char>() + first * bytes, dtype, shape, strides);
+    std::string elements = bits_of(view);
+    const TensorHandle dense(elements.data(), dtype, shape);
+    for_each_simd_target([&] {
+      for (const Operation& operation : kMatrixOperations) {
+        // A matrix that is shared need not give the bits of its copies.
+        if (operation.into == kSolve.into && std::ranges::count(layout.steps, 0) > 0) continue;
+        if (is_huge && operation.into != kDet.into && operation.into != kInverse.into) continue;
+        CAPTURE(layout.name, operation.name, dtype, n);
+        CHECK(
+            (Results(operation, ContextHandle(3), view).bits() == Results(operation, nullptr, dense).bits()));
+      }
+    });
   }
 }
 

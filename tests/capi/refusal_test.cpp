@@ -78,6 +78,70 @@ TEST_CASE("foreign and conflicting flags are refused") {
         "ARGUMENT sheaf_svd: flags: expected FIX_SIGNS or ROTATIONS, got both");
 }
 
+TEST_CASE("the solvers refuse shapes and dtypes that do not match") {
+  const TensorHandle a = zeros({2, 3, 3});
+  TensorHandle out;
+  const auto solve = [&](const sheaf_tensor* b) { return refusal(sheaf_solve(nullptr, a, b, 0, out.out())); };
+  CHECK(solve(nullptr) == "ARGUMENT sheaf_solve: b: expected a tensor, got NULL");
+  CHECK(solve(zeros({3})) == "SHAPE sheaf_solve: b: expected shape [..., 3, r], got [3]");
+  CHECK(solve(zeros({2, 3})) == "SHAPE sheaf_solve: b: expected shape [..., 3, r], got [2, 3]");
+  CHECK(solve(zeros({4, 3, 1})) ==
+        "SHAPE sheaf_solve: b: expected batch axes that broadcast with [2], got [4]");
+  CHECK(solve(TensorHandle(SHEAF_C128, {3, 1})) == "DTYPE sheaf_solve: b: expected dtype F64, got C128");
+  CHECK(refusal(sheaf_inverse(nullptr, zeros({2, 3}), 0, out.out(), nullptr)) ==
+        "SHAPE sheaf_inverse: a: expected shape [..., n, n], got [2, 3]");
+  CHECK(refusal(sheaf_inverse(nullptr, a, SHEAF_DET_FLUSH_SINGULAR, out.out(), nullptr)) ==
+        "ARGUMENT sheaf_inverse: flags: expected only bits of 0x0, got 0x100");
+  CHECK(refusal(sheaf_pinv(nullptr, a, NAN, 0, out.out(), nullptr)) ==
+        "ARGUMENT sheaf_pinv: rtol: expected a number, got NaN");
+  CHECK(refusal(sheaf_polar(nullptr, zeros({2, 3}), SHEAF_POLAR_ROTATION, out.out(), nullptr)) ==
+        "SHAPE sheaf_polar: a: expected shape [..., n, n] for SHEAF_POLAR_ROTATION, got [2, 3]");
+  const TensorHandle b = zeros({2, 3, 1});
+  CHECK(refusal(sheaf_solve_into(nullptr, a, b, 0, b)) ==
+        "ARGUMENT sheaf_solve_into: x: expected memory of its own, got an overlap with b");
+
+  double entry = 1;
+  constexpr int64_t kLong = int64_t{1} << 40;
+  CHECK(sheaf_solve(nullptr, TensorHandle(&entry, SHEAF_F64, {kLong, 1, 1, 1}, {0, 0, 0, 0}),
+                    TensorHandle(&entry, SHEAF_F64, {kLong, 1, 1}, {0, 0, 0}), 0,
+                    out.out()) == SHEAF_ERROR_TOO_LARGE);
+}
+
+TEST_CASE("lstsq refuses bad weights before anything is written") {
+  const TensorHandle a({2, 2, 1}, std::vector<double>{1, 2, 3, 4});
+  const TensorHandle x = zeros({2, 1, 1});
+  const auto with = [&](const sheaf_tensor* weights, double rtol = -1) {
+    return refusal(sheaf_lstsq_into(nullptr, a, a, weights, rtol, 0, x, nullptr, nullptr));
+  };
+  CHECK(with(nullptr, NAN) == "ARGUMENT sheaf_lstsq_into: rtol: expected a number, got NaN");
+  CHECK(with(zeros({3})) == "SHAPE sheaf_lstsq_into: weights: expected shape [..., 2], got [3]");
+  CHECK(with(zeros({})) == "SHAPE sheaf_lstsq_into: weights: expected shape [..., 2], got []");
+  CHECK(with(zeros({3, 2})) ==
+        "SHAPE sheaf_lstsq_into: weights: expected batch axes that broadcast with [2], got [3]");
+  CHECK(with(TensorHandle(SHEAF_C64, {2})) ==
+        "DTYPE sheaf_lstsq_into: weights: expected a real dtype, as complex numbers have no order, got C64");
+  const std::string expected =
+      "ARGUMENT sheaf_lstsq_into: weights: expected finite numbers that are not negative, got ";
+  CHECK(with(TensorHandle({2, 2}, std::vector<int8_t>{1, 1, 1, -1})) == expected + "-1");
+  CHECK(with(TensorHandle({2}, std::vector<float>{1, INFINITY})) == expected + "inf");
+  CHECK(with(TensorHandle({2}, std::vector<double>{NAN, 1})) == expected + "nan");
+  CHECK(x.values<double>() == std::vector<double>(2));
+}
+
+TEST_CASE("complex data is refused where it has no meaning") {
+  const TensorHandle a(SHEAF_C64, {2, 2});
+  TensorHandle out;
+  CHECK(refusal(sheaf_svd(nullptr, a, SHEAF_SVD_ROTATIONS, out.out(), nullptr, nullptr)) ==
+        "DTYPE sheaf_svd: a: expected a real dtype for SHEAF_SVD_ROTATIONS, got C64");
+  CHECK(refusal(sheaf_polar(nullptr, a, SHEAF_POLAR_ROTATION, out.out(), nullptr)) ==
+        "DTYPE sheaf_polar: a: expected a real dtype for SHEAF_POLAR_ROTATION, got C64");
+  CHECK(refusal(sheaf_svd_into(nullptr, a, 0, nullptr, TensorHandle(SHEAF_C64, {2}), nullptr)) ==
+        "DTYPE sheaf_svd_into: s: expected dtype F32, got C64");
+  CHECK(refusal(sheaf_quantile(nullptr, a, &kHalf, 1, nullptr, SHEAF_ALL_AXES, SHEAF_METHOD_LINEAR, 0,
+                               out.out())) ==
+        "DTYPE sheaf_quantile: x: expected a real dtype, as complex numbers have no order, got C64");
+}
+
 TEST_CASE("bad outputs are refused before anything is written") {
   const TensorHandle a({2, 2}, std::vector<double>{1, 2, 3, 4});
   const TensorHandle q = zeros({2, 2});

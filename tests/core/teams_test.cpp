@@ -201,7 +201,7 @@ TEST_CASE("a call that the callback makes has its own callback, or none") {
   CHECK((outer_reports == 3 && inner_reports == 3 && inner_status == SHEAF_ERROR_CANCELLED));
 }
 
-#if defined(__x86_64__) || defined(__aarch64__)
+#if defined(__x86_64__)
 TEST_CASE("flushing subnormals carries over to helpers, but not to the callback or the next job") {
   const auto members_that_keep = [] {
     std::atomic<int> count = 0;

@@ -87,26 +87,29 @@ Array::Array(Draw& draw, sheaf_dtype dtype, Shape shape, Role role)
 }
 
 void Array::fill(Draw& draw) {
+  const sheaf_dtype dtype = real_dtype(dtype_);
+  const int64_t bytes = test::bytes_per_element(dtype);
+  const int64_t parts = bytes_ / bytes;
   enum { kRaw, kFewValues, kOneScale };
   const int64_t style = draw.between(kRaw, kOneScale + 1);
-  const int top = (1 << exponent_bits(dtype_)) - 2;
+  const int top = (1 << exponent_bits(dtype)) - 2;
   const int64_t highest = draw.one_in(2)   ? top / 2
                           : draw.one_in(2) ? draw.between(0, top)
                                            : top * draw.between(0, 1);
   const int64_t spread = draw.one_in(2) ? 2 : draw.between(0, top);
-  const uint64_t sign = draw.one_in(3) ? 0 : uint64_t{1} << (8 * bytes_ - 1);
-  for (int64_t index = 0; index < tensor_.size(); ++index) {
-    uint64_t bits = style == kFewValues ? draw.byte() * 0x0101010101010101U : draw.bits(bytes_);
-    if (style != kRaw && dtype_ <= SHEAF_BF16) {
+  const uint64_t sign = draw.one_in(3) ? 0 : uint64_t{1} << (8 * bytes - 1);
+  for (int64_t index = 0; index < tensor_.size() * parts; ++index) {
+    uint64_t bits = style == kFewValues ? draw.byte() * 0x0101010101010101U : draw.bits(bytes);
+    if (style != kRaw && dtype <= SHEAF_BF16) {
       const uint64_t exponent =
           std::max<int64_t>(highest - (style == kFewValues ? bits & 1 : draw.between(0, spread)), 0);
-      const uint64_t fraction = style == kFewValues ? 0 : bits % (uint64_t{1} << fraction_bits(dtype_));
+      const uint64_t fraction = style == kFewValues ? 0 : bits % (uint64_t{1} << fraction_bits(dtype));
       const bool zero = style == kFewValues && (bits & 6) == 0;
-      bits = (bits & sign) | (zero ? 0 : exponent << fraction_bits(dtype_) | fraction);
+      bits = (bits & sign) | (zero ? 0 : exponent << fraction_bits(dtype) | fraction);
     } else if (style != kRaw) {
-      bits = style == kFewValues ? bits & 3 : bits & (sign | ((uint64_t{1} << (8 * bytes_ - 1)) - 1));
+      bits = style == kFewValues ? bits & 3 : bits & (sign | ((uint64_t{1} << (8 * bytes - 1)) - 1));
     }
-    std::memcpy(&block_[byte_offset(index)], &bits, bytes_);
+    std::memcpy(&block_[byte_offset(index / parts) + index % parts * bytes], &bits, bytes);
   }
 }
 

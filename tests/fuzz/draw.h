@@ -48,7 +48,7 @@ class Array {
   Array(Draw& draw, sheaf_dtype dtype, Shape shape, Role role);
 
   sheaf_tensor* handle() const { return tensor_; }
-  // In row-major order.
+  // Of a real dtype, in row-major order.
   std::vector<Real> values() const;
   // Whether all that is not an element of an output still holds its first bytes.
   bool gaps_intact() const;

@@ -1,171 +1,195 @@
-// Holds QR, SVD and determinants to the accuracy bounds, in long double.
+// Holds every matrix operation to the judges of tests/oracle.
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <utility>
 
+#include "core/dtype.h"
 #include "draw.h"
-#include "support/dense.h"
+#include "oracle/factors.h"
+#include "oracle/solutions.h"
+#include "support/operations.h"
 
 namespace sheaf::fuzz {
 namespace {
 
-using Matrix = test::Dense<Real>;
+constexpr sheaf_dtype kDtypes[] = {SHEAF_F32, SHEAF_F64, SHEAF_F16, SHEAF_BF16, SHEAF_C64, SHEAF_C128};
 
-Matrix matrix_at(const std::vector<Real>& stack, int64_t index, int64_t m, int64_t n) {
-  return {m, n, false, {stack.begin() + index * m * n, stack.begin() + (index + 1) * m * n}};
-}
-
-bool is_finite(const Matrix& a) { return std::isfinite(frobenius_norm(a)); }
-
-struct Problem {
-  sheaf_dtype dtype;
-  int64_t count, m, n, k;
-  Shape batch;
-  Format format;
-  Real tolerance;
-
-  Problem(Draw& draw, bool square) : dtype(static_cast<sheaf_dtype>(draw.between(SHEAF_F32, SHEAF_BF16))) {
-    const int64_t longest = draw.one_in(16) ? 90 : draw.one_in(3) ? 20 : 5;
+// The shape of one call, and its tensors.
+class Call {
+ public:
+  Call(Draw& draw, bool square, int64_t most_order = 90) : dtype(kDtypes[draw.between(0, 5)]), draw_(draw) {
+    const int64_t longest = draw.one_in(16) ? most_order : draw.one_in(3) ? 20 : 5;
     n = draw.between(0, longest);
     m = square ? n : draw.between(0, longest < 20 && draw.one_in(8) ? 300 : longest);
     if (draw.one_in(2)) std::swap(m, n);
     k = std::min(m, n);
-    count = 1;
-    for (int64_t rank = draw.between(0, std::max(m, n) > 20 ? 1 : 2); rank > 0; --rank) {
-      count *= batch.emplace_back(draw.between(0, 5));
+    for (int64_t rank = draw.between(0, std::max(m, n) > 20 ? 1 : 2); rank > 0; --rank)
+      batch_.push_back(draw.between(0, 5));
+    // Enough to fill the widest vectors.
+    if (batch_.size() == 1 && m * n <= 900 && draw.one_in(8)) batch_[0] += 16;
+  }
+
+  // Of Array's own values, or of the hard kinds. One that is shared has no batch axes.
+  const sheaf_tensor* input(int64_t rows, int64_t columns, bool is_shared = false) {
+    const Array& array = inputs_.emplace_back(
+        draw_, dtype, is_shared ? Shape{rows, columns} : shape_of({rows, columns}), Array::Role::kInput);
+    const int64_t size = sheaf_tensor_size(array.handle());
+    if (size == 0 || draw_.one_in(2)) return array.handle();
+    test::ExactStack stack(size / (rows * columns));
+    for (test::ExactMatrix& a : stack) {
+      const auto kind = static_cast<test::Kind>(draw_.between(0, test::kKinds - 1));
+      a = matrix_of(kind, dtype, rows, columns, static_cast<uint32_t>(draw_.bits(2)));
     }
-    format = format_of(dtype);
-    tolerance = 8 * std::max<int64_t>({m, n, 16}) * (dtype == SHEAF_F64 ? 0x1p-52L : 0x1p-23L) +
-                (dtype >= SHEAF_F16 ? 4 * format.epsilon : 0);
+    copy_elements(tensor_of(dtype, stack), array.handle());
+    return array.handle();
   }
 
-  Array array(Draw& draw, const Shape& tail, Array::Role role = Array::Role::kOutput,
-              sheaf_dtype other = 0) const {
-    Shape shape = batch;
-    shape.insert(shape.end(), tail.begin(), tail.end());
-    return {draw, other != 0 ? other : dtype, shape, role};
+  const Array& weights() {
+    return inputs_.emplace_back(draw_, draw_.between(SHEAF_F32, SHEAF_U64), shape_of({m}),
+                                Array::Role::kInput);
   }
 
-  void require_orthonormal(const Matrix& q) const {
-    require(orthogonality(q) * test::kEpsilon<Real> <= tolerance, "orthonormal columns");
+  sheaf_tensor* output(const Shape& each, sheaf_dtype other = 0) {
+    return outputs_.emplace_back(draw_, other != 0 ? other : dtype, shape_of(each), Array::Role::kOutput)
+        .handle();
   }
 
-  // `right(l, j)` is an entry of the second factor. A factor may overflow where A's norm does.
-  template <class Right>
-  void require_product(const Matrix& a, const Matrix& left, int64_t inner, const Right& right) const {
-    const Real norm = frobenius_norm(a);
-    if (norm * (1 + tolerance) > format.largest) return;
-    require(product_error(a, left, inner, right) <= tolerance * norm + format.smallest * (m + n),
-            "factors that multiply to A");
+  void require_kept(const test::Verdict& verdict) const {
+    require(std::ranges::all_of(outputs_, &Array::gaps_intact), "untouched gaps");
+    require(verdict.broken().empty(), (dtype_name(dtype) + (" " + std::to_string(m)) + "x" +
+                                       std::to_string(n) + ", " + verdict.broken())
+                                          .c_str());
   }
+
+  sheaf_dtype dtype;
+  int64_t m, n, k;
+
+ private:
+  Shape shape_of(const Shape& each) const {
+    Shape shape = batch_;
+    shape.insert(shape.end(), each.begin(), each.end());
+    return shape;
+  }
+
+  Draw& draw_;
+  Shape batch_;
+  std::deque<Array> inputs_, outputs_;
 };
 
-void check_qr(Draw& draw, const sheaf_context* context) {
-  const Problem p(draw, false);
-  const bool pivoted = draw.one_in(2);
-  const uint32_t flags = draw.flags(SHEAF_QR_POSITIVE | (p.m <= 90 ? SHEAF_QR_COMPLETE : 0));
-  const int64_t inner = (flags & SHEAF_QR_COMPLETE) != 0 ? p.m : p.k;
-  const Array q_out = p.array(draw, {p.m, inner});
-  const Array r_out = p.array(draw, {inner, p.n});
-  const Array perm_out = p.array(draw, {p.n}, Array::Role::kOutput, SHEAF_I64);
-  const Array in = p.array(draw, {p.m, p.n}, Array::Role::kInput);
-  test::ok(pivoted ? sheaf_qr_pivoted_into(context, in.handle(), flags, q_out.handle(), r_out.handle(),
-                                           perm_out.handle())
-                   : sheaf_qr_into(context, in.handle(), flags, q_out.handle(), r_out.handle()));
-  require(q_out.gaps_intact() && r_out.gaps_intact() && perm_out.gaps_intact(), "untouched gaps");
+int64_t right_sides(Draw& draw) { return draw.one_in(2) ? 1 : draw.between(0, draw.one_in(8) ? 110 : 6); }
 
-  const std::vector<Real> as = in.values(), qs = q_out.values(), rs = r_out.values(),
-                          perms = perm_out.values();
-  for (int64_t index = 0; index < p.count; ++index) {
-    const Matrix a = matrix_at(as, index, p.m, p.n), q = matrix_at(qs, index, p.m, inner),
-                 r = matrix_at(rs, index, inner, p.n);
-    if (!is_finite(a)) {
-      require(q.is_all_nan() && r.is_all_nan(), "NaN for a non-finite matrix");
-      continue;
-    }
-    std::vector<int64_t> place(p.n);  // of each of A's columns in QR
-    for (int64_t j = 0; j < p.n; ++j) place.at(pivoted ? static_cast<size_t>(perms[index * p.n + j]) : j) = j;
-    for (int64_t i = 0; i < inner; ++i) {
-      for (int64_t j = 0; j < std::min(i, p.n); ++j) require(r(i, j) == 0, "zeros below the diagonal");
-      if (i < p.n && (flags & SHEAF_QR_POSITIVE) != 0) require(r(i, i) >= 0, "a non-negative diagonal");
-    }
-    p.require_orthonormal(q);
-    p.require_product(a, q, inner, [&](int64_t l, int64_t j) { return r(l, place[j]); });
-  }
+void check_qr(Draw& draw, const sheaf_context* context) {
+  Call call(draw, false);
+  const uint32_t flags = draw.flags(SHEAF_QR_POSITIVE | (call.m <= 90 ? SHEAF_QR_COMPLETE : 0));
+  const int64_t inner = (flags & SHEAF_QR_COMPLETE) != 0 ? call.m : call.k;
+  sheaf_tensor* q = call.output({call.m, inner});
+  sheaf_tensor* r = call.output({inner, call.n});
+  sheaf_tensor* perm = draw.one_in(2) ? call.output({call.n}, SHEAF_I64) : nullptr;
+  const sheaf_tensor* a = call.input(call.m, call.n);
+  test::ok(perm != nullptr ? sheaf_qr_pivoted_into(context, a, flags, q, r, perm)
+                           : sheaf_qr_into(context, a, flags, q, r));
+  call.require_kept(test::judge_qr(a, flags, q, r, perm));
 }
 
 void check_svd(Draw& draw, const sheaf_context* context) {
-  const bool rotations = draw.one_in(4);
-  const Problem p(draw, rotations);
-  const uint32_t flags = SHEAF_SVD_V | (rotations ? SHEAF_SVD_ROTATIONS : draw.flags(SHEAF_SVD_FIX_SIGNS)) |
-                         draw.flags(std::max(p.m, p.n) <= 90 ? SHEAF_SVD_FULL : 0);
-  const int64_t left = (flags & SHEAF_SVD_FULL) != 0 ? p.m : p.k;
-  const int64_t right = (flags & SHEAF_SVD_FULL) != 0 ? p.n : p.k;
-  const Array u_out = p.array(draw, {p.m, left});
-  const Array s_out = p.array(draw, {p.k});
-  const Array v_out = p.array(draw, {p.n, right});
-  const Array alone_out = p.array(draw, {p.k});
-  const Array in = p.array(draw, {p.m, p.n}, Array::Role::kInput);
-  test::ok(sheaf_svd_into(context, in.handle(), flags, u_out.handle(), s_out.handle(), v_out.handle()));
-  test::ok(sheaf_svd_into(context, in.handle(), 0, nullptr, alone_out.handle(), nullptr));
-  require(u_out.gaps_intact() && s_out.gaps_intact() && v_out.gaps_intact(), "untouched gaps");
-
-  const std::vector<Real> as = in.values(), us = u_out.values(), ss = s_out.values(), vs = v_out.values(),
-                          alones = alone_out.values();
-  for (int64_t index = 0; index < p.count; ++index) {
-    const Matrix a = matrix_at(as, index, p.m, p.n), u = matrix_at(us, index, p.m, left),
-                 s = matrix_at(ss, index, 1, p.k), v = matrix_at(vs, index, p.n, right),
-                 alone = matrix_at(alones, index, 1, p.k);
-    if (!is_finite(a)) {
-      require(u.is_all_nan() && s.is_all_nan() && v.is_all_nan() && alone.is_all_nan(),
-              "NaN for a non-finite matrix");
-      continue;
-    }
-    for (int64_t l = 0; l < p.k; ++l) {
-      const Real value = rotations && l == p.k - 1 ? std::abs(s(0, l)) : s(0, l);
-      require(value >= 0 && (l == 0 || value <= s(0, l - 1)), "descending, non-negative values");
-      require(frobenius_norm(a) > p.format.largest / 2 ||
-                  std::abs(value - alone(0, l)) <= 2 * (p.tolerance * alone(0, 0) + p.format.smallest),
-              "the same values without the vectors");
-    }
-    p.require_orthonormal(u);
-    p.require_orthonormal(v);
-    p.require_product(a, u, p.k, [&](int64_t l, int64_t j) { return s(0, l) * v(j, l); });
-  }
+  const bool square = draw.one_in(4);
+  Call call(draw, square);
+  const uint32_t flags =
+      (square && !is_complex(call.dtype) ? SHEAF_SVD_ROTATIONS : draw.flags(SHEAF_SVD_FIX_SIGNS)) |
+      draw.flags(SHEAF_SVD_V | (std::max(call.m, call.n) <= 90 ? SHEAF_SVD_FULL : 0));
+  const bool full = (flags & SHEAF_SVD_FULL) != 0;
+  const int64_t right = full ? call.n : call.k;
+  sheaf_tensor* u = call.output({call.m, full ? call.m : call.k});
+  sheaf_tensor* s = call.output({call.k}, real_dtype(call.dtype));
+  sheaf_tensor* vt = call.output((flags & SHEAF_SVD_V) != 0 ? Shape{call.n, right} : Shape{right, call.n});
+  sheaf_tensor* alone = call.output({call.k}, real_dtype(call.dtype));
+  const sheaf_tensor* a = call.input(call.m, call.n);
+  test::ok(sheaf_svd_into(context, a, flags, u, s, vt));
+  test::ok(sheaf_svd_into(context, a, 0, nullptr, alone, nullptr));
+  call.require_kept(test::judge_svd(a, flags, u, s, vt, alone));
 }
 
 void check_det(Draw& draw, const sheaf_context* context) {
-  const Problem p(draw, true);
-  const Array det_out = p.array(draw, {}), sign_out = p.array(draw, {}), log_out = p.array(draw, {});
-  const Array in = p.array(draw, {p.n, p.n}, Array::Role::kInput);
-  test::ok(sheaf_det_into(context, in.handle(), 0, det_out.handle()));
-  test::ok(sheaf_slogdet_into(context, in.handle(), 0, sign_out.handle(), log_out.handle()));
-  require(det_out.gaps_intact() && sign_out.gaps_intact() && log_out.gaps_intact(), "untouched gaps");
+  Call call(draw, true);
+  sheaf_tensor* det = call.output({});
+  sheaf_tensor* sign = call.output({});
+  sheaf_tensor* log = call.output({}, real_dtype(call.dtype));
+  const sheaf_tensor* a = call.input(call.n, call.n);
+  test::ok(sheaf_det_into(context, a, 0, det));
+  test::ok(sheaf_slogdet_into(context, a, 0, sign, log));
+  call.require_kept(test::judge_det(a, det, sign, log));
+}
 
-  const std::vector<Real> as = in.values(), dets = det_out.values(), signs = sign_out.values(),
-                          logs = log_out.values();
-  for (int64_t index = 0; index < p.count; ++index) {
-    const Matrix a = matrix_at(as, index, p.n, p.n);
-    for (const Real result : {dets[index], signs[index], logs[index]}) {
-      require(std::isnan(result) == !is_finite(a), "NaN for a non-finite matrix alone");
-    }
-    if (!is_finite(a)) continue;
-    const test::ExactDet exact = exact_det(a);
-    const Real error = p.tolerance * (1 + exact.condition);
-    if (!(error < 0.1)) continue;
-    require(signs[index] == exact.sign, "the determinant's sign");
-    require(std::abs(logs[index] - exact.log) <= error + p.tolerance * std::abs(exact.log), "the logarithm");
-    const Real det = exact.sign * std::exp(exact.log);
-    if (std::abs(det) > p.format.largest / 2) continue;
-    require(std::abs(dets[index] - det) <= error * std::abs(det) + p.format.smallest, "the determinant");
+void check_solve(Draw& draw, const sheaf_context* context) {
+  Call call(draw, true, 60);
+  const int64_t sides = right_sides(draw);
+  sheaf_tensor* x = call.output({call.n, sides});
+  const sheaf_tensor* a = call.input(call.n, call.n, draw.one_in(4));
+  const sheaf_tensor* b = call.input(call.n, sides);
+  test::ok(sheaf_solve_into(context, a, b, 0, x));
+  call.require_kept(test::judge_solve(a, b, x));
+}
+
+void check_inverse(Draw& draw, const sheaf_context* context) {
+  Call call(draw, true, 60);
+  sheaf_tensor* inverse = call.output({call.n, call.n});
+  sheaf_tensor* det = call.output({});
+  const sheaf_tensor* a = call.input(call.n, call.n);
+  test::ok(sheaf_inverse_into(context, a, 0, inverse, det));
+  call.require_kept(test::judge_solve(a, nullptr, inverse));
+  call.require_kept(test::judge_det(a, det, nullptr, nullptr));
+}
+
+// The exact SVD is slow, so these matrices are smaller.
+void check_least_squares(Draw& draw, const sheaf_context* context) {
+  Call call(draw, false, 30);
+  const double rtol = draw.one_in(2)   ? -1
+                      : draw.one_in(4) ? 0
+                                       : std::ldexp(2, -static_cast<int>(draw.between(0, 20)));
+  sheaf_tensor* rank = call.output({}, SHEAF_I64);
+  if (call.m <= 30 && draw.one_in(3)) {
+    sheaf_tensor* pinv = call.output({call.n, call.m});
+    const sheaf_tensor* a = call.input(call.m, call.n);
+    test::ok(sheaf_pinv_into(context, a, rtol, 0, pinv, rank));
+    return call.require_kept(test::LeastSquaresJudge(a, nullptr, nullptr, rtol, 0)(pinv, nullptr, rank));
   }
+  const int64_t sides = right_sides(draw);
+  const uint32_t flags = draw.one_in(4) ? SHEAF_LSTSQ_SKIP_NAN : 0;
+  sheaf_tensor* x = call.output({call.n, sides});
+  sheaf_tensor* residual = call.output({sides}, real_dtype(call.dtype));
+  const sheaf_tensor* a = call.input(call.m, call.n, draw.one_in(4));
+  const sheaf_tensor* b = call.input(call.m, sides);
+  const Array* weights = draw.one_in(3) ? &call.weights() : nullptr;
+  const sheaf_tensor* w = weights != nullptr ? weights->handle() : nullptr;
+  const sheaf_status status = sheaf_lstsq_into(context, a, b, w, rtol, flags, x, residual, rank);
+  if (weights != nullptr && !std::ranges::all_of(weights->values(), [](Real weight) {
+        return weight >= 0 && std::isfinite(weight);
+      }))
+    return require(status == SHEAF_ERROR_ARGUMENT, "a refusal of bad weights");
+  test::ok(status);
+  call.require_kept(test::LeastSquaresJudge(a, b, w, rtol, flags)(x, residual, rank));
+}
+
+void check_polar(Draw& draw, const sheaf_context* context) {
+  const bool square = draw.one_in(3);
+  Call call(draw, square, square ? 30 : 60);
+  if (call.n > 90) std::swap(call.m, call.n);
+  const uint32_t flags = square && !is_complex(call.dtype) ? SHEAF_POLAR_ROTATION : 0;
+  sheaf_tensor* u = call.output({call.m, call.n});
+  sheaf_tensor* p = call.output({call.n, call.n});
+  const sheaf_tensor* a = call.input(call.m, call.n);
+  test::ok(sheaf_polar_into(context, a, flags, u, p));
+  call.require_kept(test::judge_polar(a, flags, u, p));
 }
 
 }  // namespace
 
 void check_matrix_call(Draw& draw, const sheaf_context* context) {
-  constexpr void (*kChecks[])(Draw&, const sheaf_context*) = {check_qr, check_svd, check_det};
-  kChecks[draw.between(0, 2)](draw, context);
+  constexpr void (*kChecks[])(Draw&, const sheaf_context*) = {
+      check_qr,      check_svd,           check_det,           check_solve,
+      check_inverse, check_least_squares, check_least_squares, check_polar};
+  kChecks[draw.between(0, std::ssize(kChecks) - 1)](draw, context);
 }
 
 }  // namespace sheaf::fuzz

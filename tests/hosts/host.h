@@ -1,8 +1,10 @@
 // What the scenarios share. Each plays one host program, and returns if all went well.
 #pragma once
 
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
+#include <cstring>
 #include <map>
 #include <string>
 #include <vector>
@@ -37,7 +39,8 @@ class Workload {
     const std::string bits = run(index);
     const bool promised = job.operation.input == Operation::Input::kSlices ||
                           std::max(job.shape.end()[-1], job.shape.end()[-2]) <= 64;
-    require(!promised || bits == expected_[index], "the same bits from " + job.name());
+    require(bits == expected_[index] || (!promised && agree(bits, expected_[index])),
+            "the same results from " + job.name());
   }
 
   void set_threads(int threads) { threads_ = threads; }
@@ -47,6 +50,17 @@ class Workload {
   }
 
  private:
+  // Large matrices, which are all F32 here, promise only the same values. A vector may change its sign.
+  static bool agree(const std::string& got, const std::string& want) {
+    for (size_t at = 0; at < want.size(); at += sizeof(float)) {
+      float x, y;
+      std::memcpy(&x, &got.at(at), sizeof x);
+      std::memcpy(&y, &want[at], sizeof y);
+      if (x != y && !(std::abs(std::abs(x) - std::abs(y)) <= 0.01F * (1 + std::abs(y)))) return false;
+    }
+    return true;
+  }
+
   std::string run(size_t index) const {
     return Results(jobs_[index].operation, ContextHandle(threads_, jobs_[index].lapack_threshold),
                    inputs_[index])

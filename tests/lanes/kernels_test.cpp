@@ -14,7 +14,7 @@ constexpr std::array<int64_t, 2> kShapes[] = {{1, 1}, {2, 2},  {3, 3},  {4, 4}, 
                                               {7, 7}, {8, 8},  {9, 9},  {5, 1},   {1, 5}, {3, 2},
                                               {2, 3}, {11, 7}, {6, 14}, {19, 19}, {33, 3}};
 // Two of each kind, and a remainder at every vector width.
-constexpr int64_t kCount = 35;
+constexpr int64_t kCount = 2 * kKinds + 3;
 
 // Calls `body(matrices)` for each shape on each target.
 template <class T, class Body>

@@ -17,7 +17,7 @@ template <class T>
 Matrices<T> mixed_matrices(int64_t count, int64_t rows, int64_t columns, uint32_t first_seed = 1) {
   Matrices<T> matrices;
   for (int64_t i = 0; i < count; ++i) {
-    const auto kind = static_cast<Kind>(i % static_cast<int>(Kind::kCount));
+    const auto kind = static_cast<Kind>(i % kKinds);
     matrices.push_back(make_matrix<T>(kind, rows, columns, first_seed + i));
   }
   return matrices;

@@ -2,8 +2,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <cstring>
-
 #include "support/catch.h"
 #include "support/operations.h"
 #include "support/simd_targets.h"
@@ -35,47 +33,19 @@ class GuardedMemory {
 enum class Order { kRowMajor, kMatricesTransposed, kColumnMajor };
 
 // A tensor with the shape and dtype of `model`, against a guard page.
-class GuardedTensor {
- public:
-  GuardedTensor(const GuardedMemory& memory, const sheaf_tensor* model, Order order, bool at_end)
-      : shape_(sheaf_tensor_shape(model), sheaf_tensor_shape(model) + sheaf_tensor_rank(model)),
-        strides_(shape_.size()),
-        bytes_(bytes_per_element(sheaf_tensor_dtype(model))) {
-    const int rank = static_cast<int>(shape_.size());
-    for (int64_t i = 0, stride = 1; i < rank; ++i) {
-      const bool swapped = order == Order::kMatricesTransposed && rank >= 2 && i < 2;
-      const int64_t axis = order == Order::kColumnMajor ? i : rank - 1 - (swapped ? 1 - i : i);
-      strides_[axis] = stride;
-      stride *= shape_[axis];
-    }
-    tensor_ = TensorHandle(memory.place(sheaf_tensor_size(model) * bytes_, at_end), sheaf_tensor_dtype(model),
-                           shape_, strides_);
+TensorHandle guarded(const GuardedMemory& memory, const sheaf_tensor* model, Order order, bool at_end) {
+  const int rank = sheaf_tensor_rank(model);
+  const Shape shape(sheaf_tensor_shape(model), sheaf_tensor_shape(model) + rank);
+  Shape strides(rank);
+  for (int64_t i = 0, stride = 1; i < rank; ++i) {
+    const bool swapped = order == Order::kMatricesTransposed && rank >= 2 && i < 2;
+    const int64_t axis = order == Order::kColumnMajor ? i : rank - 1 - (swapped ? 1 - i : i);
+    strides[axis] = stride;
+    stride *= shape[axis];
   }
-
-  sheaf_tensor* handle() const { return tensor_; }
-
-  void fill(const TensorHandle& dense) const {
-    for (int64_t i = 0; i < tensor_.size(); ++i)
-      std::memcpy(element(i), dense.data<char>() + i * bytes_, bytes_);
-  }
-
-  void append_to(std::string& bits) const {
-    for (int64_t i = 0; i < tensor_.size(); ++i) bits.append(element(i), bytes_);
-  }
-
- private:
-  char* element(int64_t index) const {
-    int64_t offset = 0;
-    for (size_t axis = shape_.size(); axis-- > 0; index /= shape_[axis])
-      offset += index % shape_[axis] * strides_[axis];
-    return tensor_.data<char>() + offset * bytes_;
-  }
-
-  Shape shape_;
-  Shape strides_;
-  int64_t bytes_;
-  TensorHandle tensor_;
-};
+  const sheaf_dtype dtype = sheaf_tensor_dtype(model);
+  return {memory.place(sheaf_tensor_size(model) * bytes_per_element(dtype), at_end), dtype, shape, strides};
+}
 
 void check_against_guards(const Job& job, sheaf_dtype dtype, bool same_bits) {
   static const GuardedMemory memory[1 + kMostOutputs];
@@ -87,17 +57,17 @@ void check_against_guards(const Job& job, sheaf_dtype dtype, bool same_bits) {
                                       {Order::kMatricesTransposed, true},
                                       {Order::kColumnMajor, true}}) {
     INFO(job.name() << ", dtype " << dtype << ", order " << static_cast<int>(order) << ", at end " << at_end);
-    const GuardedTensor input(memory[kMostOutputs], dense, order, at_end);
-    input.fill(dense);
-    std::vector<GuardedTensor> outputs;
+    const TensorHandle input = guarded(memory[kMostOutputs], dense, order, at_end);
+    copy_elements(dense, input);
+    std::vector<TensorHandle> outputs;
     sheaf_tensor* handles[kMostOutputs] = {};
     for (int i = 0; i < kMostOutputs && expected[i] != nullptr; ++i) {
-      handles[i] = outputs.emplace_back(memory[i], expected[i], order, at_end).handle();
+      handles[i] = outputs.emplace_back(guarded(memory[i], expected[i], order, at_end));
     }
-    REQUIRE(job.operation.into(context, input.handle(), handles) == SHEAF_OK);
+    REQUIRE(job.operation.into(context, input, handles) == SHEAF_OK);
     if (!same_bits) continue;
     std::string bits;
-    for (const GuardedTensor& output : outputs) output.append_to(bits);
+    for (const TensorHandle& output : outputs) bits += bits_of(output);
     REQUIRE((bits == expected.bits()));
   }
 }

@@ -50,9 +50,12 @@ struct Dense {
 // clang-format off
 enum class Kind {
   kNormal, kHuge, kTiny, kZero, kOnes, kIdentity, kNearIdentity, kUpper, kSparse, kRankThree, kGradedRows,
-  kGradedColumns, kHilbert, kKahan, kGluedBidiagonal, kGradedBidiagonal, kCount
+  kGradedColumns, kHilbert, kKahan, kGluedBidiagonal, kGradedBidiagonal, kScaledColumns, kScaledRows,
+  kCovariance, kGaussianKernel, kDecaying, kMasked, kCount
 };
 // clang-format on
+
+constexpr int kKinds = static_cast<int>(Kind::kCount);
 
 template <class T>
 Dense<T> make_matrix(Kind kind, int64_t rows, int64_t columns, uint32_t seed = 1) {
@@ -62,6 +65,8 @@ Dense<T> make_matrix(Kind kind, int64_t rows, int64_t columns, uint32_t seed = 1
   const auto normal = [&] { return gauss(random); };
   const auto fade = [](double share) { return std::pow(Limits::min(), share); };
   const double phase = normal();
+  // Over three quarters of the negative exponents, in no order.
+  const auto unit = [&](double k) { return fade(0.375 * std::sin(phase + 2.4 * k)); };
   const auto entry = [&](int64_t row, int64_t column) -> double {
     const auto i = static_cast<double>(row);
     const auto j = static_cast<double>(column);
@@ -84,6 +89,12 @@ Dense<T> make_matrix(Kind kind, int64_t rows, int64_t columns, uint32_t seed = 1
         if (row == column) return std::abs(std::fmod(i, 7) - 3);
         return !in_band ? 0 : column % 7 != 0 ? 1 : std::sqrt(kEpsilon<T>) * std::exp(4 * phase);
       case Kind::kGradedBidiagonal: return in_band ? normal() * std::pow(kEpsilon<T>, std::abs(normal()) / 2) : 0;
+      case Kind::kScaledColumns: return normal() * unit(j);
+      case Kind::kScaledRows:    return normal() * unit(i);
+      case Kind::kCovariance:    return std::pow(0.5, std::abs(i - j)) * std::sqrt(unit(i) * unit(j));
+      case Kind::kGaussianKernel: return std::exp(-(i - j) * (i - j) * std::exp(phase));
+      case Kind::kDecaying:      return fade(std::abs(i - j) / 12);
+      case Kind::kMasked:        return row == rows / 2 || column == columns / 2 ? 0 : std::exp(-(i - j) * (i - j));
       default:                     return normal();
     }  // clang-format on
   };

@@ -104,7 +104,7 @@ double residual(const Dense<T>& a, const Svd<T>& svd) {
 // Calls `body(a, kind)` for a matrix of each kind.
 template <class T, class Body>
 void for_each_kind(int64_t rows, int64_t columns, const Body& body) {
-  for (int kind = 0; kind < static_cast<int>(Kind::kCount); ++kind) {
+  for (int kind = 0; kind < kKinds; ++kind) {
     body(make_matrix<T>(static_cast<Kind>(kind), rows, columns), kind);
   }
 }

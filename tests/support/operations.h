@@ -7,6 +7,7 @@
 #include <cstring>
 #include <random>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "core/dtype.h"
@@ -94,11 +95,41 @@ inline int64_t bytes_per_element(sheaf_dtype dtype) {
   return kBytes[dtype - SHEAF_F32];
 }
 
-// The elements of a dense tensor, or none for NULL.
+// Calls `visit(address)` for each element, in row-major order.
+template <class Visit>
+void for_each_element(const sheaf_tensor* tensor, const Visit& visit) {
+  if (sheaf_tensor_size(tensor) == 0) return;
+  const int64_t* shape = sheaf_tensor_shape(tensor);
+  const int64_t* strides = sheaf_tensor_strides(tensor);
+  const int64_t bytes = bytes_per_element(sheaf_tensor_dtype(tensor));
+  const int rank = sheaf_tensor_rank(tensor);
+  char* data = static_cast<char*>(sheaf_tensor_data(tensor));
+  int64_t index[SHEAF_MAX_RANK] = {};
+  for (int64_t offset = 0, left = sheaf_tensor_size(tensor); left > 0; --left) {
+    visit(data + offset * bytes);
+    for (int axis = rank - 1; axis >= 0; --axis) {
+      offset += strides[axis];
+      if (++index[axis] < shape[axis]) break;
+      offset -= strides[axis] * std::exchange(index[axis], 0);
+    }
+  }
+}
+
+// The elements in row-major order, or none for NULL.
 inline std::string bits_of(const sheaf_tensor* tensor) {
-  if (sheaf_tensor_size(tensor) == 0) return "";
-  return {static_cast<const char*>(sheaf_tensor_data(tensor)),
-          static_cast<size_t>(sheaf_tensor_size(tensor) * bytes_per_element(sheaf_tensor_dtype(tensor)))};
+  if (tensor == nullptr) return "";
+  const int64_t bytes = bytes_per_element(sheaf_tensor_dtype(tensor));
+  std::string bits(sheaf_tensor_size(tensor) * bytes, 0);
+  char* next = bits.data();
+  for_each_element(tensor, [&](const char* element) { next = std::copy_n(element, bytes, next); });
+  return bits;
+}
+
+inline void copy_elements(const TensorHandle& dense, sheaf_tensor* to) {
+  const int64_t bytes = bytes_per_element(sheaf_tensor_dtype(to));
+  const char* next = dense.data<char>();
+  for_each_element(to,
+                   [&](char* element) { std::memcpy(element, std::exchange(next, next + bytes), bytes); });
 }
 
 // Seeded, positive and finite, so that it can serve as weights too. F32, F64 and complex parts lie below
@@ -141,7 +172,11 @@ class Results {
   std::string bits() const {
     ok(status_);
     std::string all;
-    for (const sheaf_tensor* tensor : tensors_) all += bits_of(tensor);
+    for (const sheaf_tensor* tensor : tensors_) {
+      if (sheaf_tensor_size(tensor) == 0) continue;
+      all.append(static_cast<const char*>(sheaf_tensor_data(tensor)),
+                 sheaf_tensor_size(tensor) * bytes_per_element(sheaf_tensor_dtype(tensor)));
+    }
     return all;
   }
 
