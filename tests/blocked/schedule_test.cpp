@@ -16,6 +16,7 @@ TEST_CASE("threads go inside a matrix only when the batch cannot use them", "[sc
   CHECK(threads_inside(two, 1, 30, 30) == 1);
   CHECK(threads_inside(two, 3, 2000, 16) == 1);
   CHECK(threads_inside({.threads = 1}, 1, 500, 500) == 1);
+  CHECK(threads_inside({.threads = 2, .lapack_threshold = 0}, 1, 500, 500) == 1);
 }
 
 TEST_CASE("a few large matrices fill many threads", "[schedule]") {
