@@ -1,4 +1,4 @@
-"""Draws the manual's plots from Google Benchmark's JSON, and prints their figures.
+"""Draws the manual's plots of quantiles from Google Benchmark's JSON, and prints their figures.
 
 Usage: plot.py RESULTS_FOLDER PLOTS_FOLDER
 """
@@ -11,7 +11,6 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 Curves = dict[str, dict[int, float]]
-OPERATIONS = {"qr": "QR", "det": "det", "svd": "SVD"}
 SECONDS = {"ns": 1e-9, "us": 1e-6, "ms": 1e-3}
 
 
@@ -30,20 +29,14 @@ def last_extent(parts: list[str]) -> int:
     return int(shape.split("x")[-1])
 
 
-def speed_ups(runs: list[tuple[list[str], dict[str, float]]]) -> dict[str, Curves]:
-    """For each operation, if named, and each peer: its time over sheaf's, by the last extent."""
+def speed_ups(runs: list[tuple[list[str], dict[str, float]]]) -> Curves:
+    """For each peer: its time over sheaf's, by the last extent."""
     ours = {tuple(parts[:-1]): run["seconds"] for parts, run in runs if parts[-1] == "sheaf"}
-    ratios: dict[str, Curves] = defaultdict(lambda: defaultdict(dict))
+    ratios: Curves = defaultdict(dict)
     for parts, run in runs:
         if parts[-1] != "sheaf":
-            operation = "" if parts[0].isdigit() else parts[0]
-            ratios[operation][parts[-1]][last_extent(parts)] = run["seconds"] / ours[tuple(parts[:-1])]
+            ratios[parts[-1]][last_extent(parts)] = run["seconds"] / ours[tuple(parts[:-1])]
     return ratios
-
-
-def over_fastest(peers: Curves) -> dict[int, float]:
-    extents = {extent for curve in peers.values() for extent in curve}
-    return {extent: min(curve[extent] for curve in peers.values() if extent in curve) for extent in extents}
 
 
 def draw(path: Path, title: str, x_label: str, y_label: str, curves: Curves) -> None:
@@ -66,32 +59,18 @@ def draw(path: Path, title: str, x_label: str, y_label: str, curves: Curves) -> 
     figure.savefig(path)
 
 
-def draw_quantiles(results: Path, plots: Path) -> None:
-    peers = speed_ups(load(results / "quantile.json", "lengths"))[""]
+def main(results: Path, plots: Path) -> None:
+    peers = speed_ups(load(results / "quantile.json", "lengths"))
     draw(plots / "lengths.png", "Medians of F32 slices: sheaf against selecting or sorting each", "slice length",
          "speed-up", {"std::nth_element": peers["nth_element"], "Highway's sort": peers["vqsort"]})
 
-    peers = speed_ups(load(results / "windows.json", "windows"))[""]
+    peers = speed_ups(load(results / "windows.json", "windows"))
     draw(plots / "windows.png", "Rolling median of one F32 series: sheaf against updating a sorted window", "window",
          "speed-up", {"a sorted array": peers["array"], "std::multiset": peers["tree"]})
 
-    peers = speed_ups(load(results / "windows.json", "groups"))[""]
+    peers = speed_ups(load(results / "windows.json", "groups"))
     draw(plots / "groups.png", "Medians of F32 by shuffled labels: sheaf against selecting in each group", "groups",
          "speed-up", {"a counting sort, then std::nth_element": peers["nth_element"]})
-
-
-def main(results: Path, plots: Path) -> None:
-    matrices = speed_ups(load(results / "small.json", "orders") + load(results / "large.json", "medium"))
-    draw(plots / "orders.png", "Stacks of F64 matrices: sheaf against the faster of LAPACK and Eigen", "order",
-         "speed-up", {label: over_fastest(matrices[name]) for name, label in OPERATIONS.items()})
-
-    draw_quantiles(results, plots)
-
-    sweep = load(results / "large.json", "orders")
-    draw(plots / "flops.png", "Time a flop on stacks of F64 matrices", "order", "picoseconds", {
-        label: {last_extent(parts): 1e12 / run["flops"] for parts, run in sweep if parts[0] == name}
-        for name, label in OPERATIONS.items()
-    })
 
 
 if __name__ == "__main__":
