@@ -245,8 +245,9 @@ sheaf_status sheaf_svd_into(const sheaf_context* context, const sheaf_tensor* a,
  *
  * `b` is [..., m, r] with the dtype of `a`: always a matrix, so one right-hand side has r = 1. The batch axes
  * of `a`, `b` and `weights` broadcast as in NumPy. Where one `a` serves many `b`, it is not factored again
- * for each, unless rows are weighted or skipped. A non-finite entry of `b` makes only its own column of `x`
- * and `residual` NaN. A non-finite `a` gives NaN, and a rank of -1. */
+ * for each, unless rows are weighted or skipped, and need not give the bits of a repeated `a`. A non-finite
+ * entry of `b` makes only its own column of `x` and `residual` NaN. A non-finite `a` gives NaN, and a rank
+ * of -1. */
 
 /** The solution `x` [..., n, r] of A X = B, for `a` [..., n, n]. As accurate as LU with partial pivoting, and
  *  with the range of sheaf_det. A zero pivot gives NaN for that matrix, and SHEAF_OK. There are no flags. */
