@@ -22,7 +22,7 @@ constexpr int kLargestGranule = 32;
 // The whole batch, for choosing kernels. An operation's Problem adds its own settings.
 struct Problem {
   sheaf_dtype dtype;
-  int64_t count, rows, columns;  // none is zero
+  int64_t count, rows, columns;  // a factorisation gets no zero
 };
 
 // The places in the batch of the matrices that await a later pass.

@@ -19,7 +19,7 @@ constexpr int64_t kCacheLineBytes = 64;
 // ---- The batch loop ----
 
 // The buffers of one run stay in L1, beside the kernel's own tiles.
-constexpr int64_t kBufferedBytes = 12 << 10;
+constexpr int64_t kBufferedBytes = 20 << 10;
 // Matrices whose entries share cache lines with their neighbours' are buffered together, up to this size.
 constexpr int64_t kMostInterleavedBytes = 1 << 20;
 // A run costs some tens of nanoseconds to set up. Shorter axes are walked by a table of offsets.

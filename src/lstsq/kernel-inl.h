@@ -97,7 +97,7 @@ class LeastSquares {
       scale_by_exponents(room.c, room.row_exponents.data(), exponents);
     } else {
       qr_.apply_adjoint(b, block.threads);
-      if (residual) add_column_squares(b.rows_from(y.rows), squares);
+      if (residual) add_residual(b.rows_from(y.rows), room.scales.down.data(), squares);
       copy(b.row_range(0, y.rows), y);
       triangle_.solve(y, squares);
       scale_by_exponents(y, triangle_.exponents(), exponents);
@@ -128,7 +128,7 @@ class LeastSquares {
 
   HWY_NOINLINE void weigh_design(int64_t index) {
     copy(a_.from(index), weighted_.view());
-    weights_.load(given_weights_.from(index));
+    weights_.count_every_row();
     if (problem_.skips_nan) weights_.skip_rows_with_nan(weighted_.view());
     if (problem_.skips_nan && b_) {
       if constexpr (IsPack<V>) {
@@ -138,7 +138,22 @@ class LeastSquares {
         weights_.skip_rows_with_nan(b_.from(index));
       }
     }
+    if (given_weights_) weights_.load(given_weights_.from(index));
     weights_.weigh(weighted_.view());
+  }
+
+  // In one order for both layouts of `c`, so that the bits do not depend on a block's width. Short `partial`
+  // sums gather less rounding.
+  static void add_residual(const Matrix<V>& c, Real* HWY_RESTRICT partial, Real* squares) {
+    if (IsPack<V>) return add_column_squares(c, squares);
+    constexpr int64_t kRowsPerSum = 128;
+    for (int64_t first = 0; first < c.rows; first += kRowsPerSum) {
+      std::fill_n(partial, c.columns, Real(0));
+      for_each_entry(c.row_range(first, std::min(first + kRowsPerSum, c.rows)),
+                     [=](V& x, int64_t /*i*/, int64_t j)
+                         SHEAF_INLINE_LAMBDA { partial[j] = add_abs2(x, partial[j]); });
+      for (int64_t j = 0; j < c.columns; ++j) squares[j] = squares[j] + partial[j];
+    }
   }
 
   // It changes `corner`.

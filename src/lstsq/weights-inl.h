@@ -25,18 +25,22 @@ class RowWeights {
   RowWeights(Scratch& scratch, int64_t rows)
       : rows_(rows), roots_(scratch, rows), by_matrix_(scratch, kLanes<V> * (rows + 1)) {}
 
-  // `weights` may be absent. Each matrix's roots are scaled to below 1, in double, which holds any weight.
+  void count_every_row() { fill(roots(), Real(1)); }
+
+  // Weighs the rows that still count. Each matrix's roots are scaled to below 1, in double, which holds any
+  // weight.
   HWY_NOINLINE void load(const Stack<const double>& weights) {
-    exponent_ = Real(0);
-    if (!weights) return fill(roots(), Real(1));
     for (int lane = 0; lane < kLanes<V>; ++lane) {
       const Matrix<const double> own = weights.from(lane);
-      const Scale<double> scale(2 * std::sqrt(largest_in_column(own)));
+      const auto weight = [&](int64_t i) HWY_ATTR { return own(i, 0) * lane_of(roots_[i], lane); };
+      double largest = 0;
+      for (int64_t i = 0; i < rows_; ++i) largest = larger(largest, std::abs(weight(i)));
+      const Scale<double> scale(2 * std::sqrt(largest));
       Scalar* roots = &by_matrix_[lane * rows_];
       for (int64_t i = 0; i < rows_; ++i) {
         // No positive weight rounds to nothing.
-        const double root = max(std::sqrt(own(i, 0)) * scale.down, double{Limits<V>::min()});
-        roots[i] = static_cast<Scalar>(keep_if(own(i, 0) > 0, root));
+        const double root = max(std::sqrt(weight(i)) * scale.down, double{Limits<V>::min()});
+        roots[i] = static_cast<Scalar>(keep_if(weight(i) > 0, root));
       }
       by_matrix_[kLanes<V> * rows_ + lane] = static_cast<Scalar>(exponent_of(scale.up));
     }
@@ -64,12 +68,6 @@ class RowWeights {
 
  private:
   Matrix<Real> roots() const { return column_major(roots_.data(), rows_, 1); }
-
-  static double largest_in_column(const Matrix<const double>& column) {
-    double largest = 0;
-    for (int64_t i = 0; i < column.rows; ++i) largest = larger(largest, std::abs(column(i, 0)));
-    return largest;
-  }
 
   int64_t rows_;
   Vector<Real> roots_;

@@ -109,26 +109,32 @@ class Lu {
     return product;
   }
 
-  // b = A⁻¹ b, for a Tile. It is NaN where A is not finite or has a zero pivot, and in the lanes `spoiled`. A
-  // column of b that is not finite spoils only itself.
-  HWY_NOINLINE void solve(const Matrix<V>& b, const Room& room, const Mask& spoiled) const {
+  // b = A⁻¹ b, for a Tile that `load` fills. It is NaN where A is not finite or has a zero pivot, and in the
+  // lanes `spoiled`. A column of b that is not finite spoils only itself.
+  HWY_NOINLINE void solve(const Matrix<V>& b, FunctionRef<void()> load, const Room& room,
+                          const Mask& spoiled) const {
     // A column is scaled only as far as it takes to leave room on both sides, for it may span the whole
     // range.
     constexpr int kLeastExponent = Limits<V>::max_exponent * 2 / 5;
     constexpr int kMostExponent = Limits<V>::max_exponent - Limits<V>::digits - 4;
     Real* shifts = room.shifts.data();
+    load();
     column_maxima(b, shifts);
     for (int64_t j = 0; j < b.columns; ++j) {
       const Real exponent = is_rescaled_ ? largest_exponent(b.column(j)) : exponent_of(shifts[j]);
       shifts[j] = min(max(exponent, Real(kLeastExponent)), Real(kMostExponent)) - exponent +
                   nan_unless_finite(shifts[j]);
     }
-    scale_by_exponents(b, row_exponents_.data(), shifts);
-    {
-      const FlushSubnormals flush;
-      elimination_.solve(b);
-    }
     const Real mark = select(spoiled || is_singular(), Real(Limits<V>::quiet_NaN()), scales_.mark());
+    for (int lowest = kLeastExponent;; load()) {
+      scale_by_exponents(b, row_exponents_.data(), shifts);
+      {
+        const FlushSubnormals flush;
+        elimination_.solve(b);
+      }
+      lowest -= kLeastExponent;
+      if (lowest < Limits<V>::min_exponent || !lower_if_overflowed(b, mark, kLeastExponent, shifts)) break;
+    }
     for (int64_t i = 0; i < order_; ++i)
       room.rows[i] = column_exponents_[i] + exponent_of(scales_.down[i]) + mark;
     for (int64_t j = 0; j < b.columns; ++j) shifts[j] = -shifts[j];
@@ -143,6 +149,19 @@ class Lu {
   HWY_INLINE void clear_exponents() {
     for (int64_t k = 0; k < order_; ++k) row_exponents_[k] = column_exponents_[k] = Real(0);
     is_rescaled_ = false;
+  }
+
+  // Substitution carries an overflow anywhere in a column of x into its first row. Returns whether there is
+  // one.
+  static HWY_INLINE bool lower_if_overflowed(const Matrix<V>& x, const Real& mark, int step, Real* shifts) {
+    Mask found = no_lanes<V>();
+    for (int64_t j = 0; j < x.columns; ++j) {
+      const Real infinity(Limits<V>::infinity());
+      const Mask overflowed = shifts[j] + mark < infinity && !(abs1(x(0, j)) < infinity);
+      shifts[j] = shifts[j] - keep_if(overflowed, Real(step));
+      found = found || overflowed;
+    }
+    return any(found);
   }
 
   // Of a column once its rows are scaled.

@@ -9,6 +9,6 @@
 
 namespace sheaf::polar {
 
-void polar(const Context& context, const Tensor& a, uint32_t flags, Output& u, Output& p);
+void polar(const Context& context, const Tensor& tensor, uint32_t flags, Output& u, Output& p);
 
 }  // namespace sheaf::polar

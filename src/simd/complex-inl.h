@@ -94,10 +94,11 @@ HWY_INLINE V from_parts(const RealOf<V>& re, [[maybe_unused]] const RealOf<V>& i
 SHEAF_REAL_OR_COMPLEX(RealOf<V>, real, (const V& x), x, x.re)
 SHEAF_REAL_OR_COMPLEX(RealOf<V>, imag, ([[maybe_unused]] const V& x), V(0), x.im)
 SHEAF_REAL_OR_COMPLEX(V, conj, (const V& x), x, V(x.re, -x.im))
-// |x|², and sum + |x|²
+// |x|², and sum + |x|². GCC 12 vectorises a loop wrongly if it adds each part of a plain number to the sum.
 SHEAF_REAL_OR_COMPLEX(RealOf<V>, abs2, (const V& x), x * x, mul_add(x.re, x.re, x.im * x.im))
 SHEAF_REAL_OR_COMPLEX(RealOf<V>, add_abs2, (const V& x, const RealOf<V>& sum),
-                      mul_add(x, x, sum), mul_add(x.re, x.re, mul_add(x.im, x.im, sum)))
+                      mul_add(x, x, sum),
+                      IsPack<V> ? mul_add(x.re, x.re, mul_add(x.im, x.im, sum)) : sum + abs2(x))
 // Two stand-ins for |x| that need no square: the larger part, and the sum of the parts.
 SHEAF_REAL_OR_COMPLEX(RealOf<V>, magnitude, (const V& x), abs(x), larger(abs(x.re), abs(x.im)))
 SHEAF_REAL_OR_COMPLEX(RealOf<V>, abs1, (const V& x), abs(x), abs(x.re) + abs(x.im))

@@ -34,6 +34,7 @@ void run_lu(const Run& run, const batch::Problem& given) {
   for (int64_t index = 0; index < run.count; index += sides.together()) {
     if (index == 0 || a.step != 0) lu.factor(a.from(index));
     MaskOf<V> is_singular = no_lanes<V>();
+    // An inverse agrees with its determinant on whether the matrix is singular.
     if (det || (problem.inverts && problem.rows <= kLargestClosedForm)) {
       Determinant<V> determinant = best_determinant(lu.determinant(), a.from(index));
       determinant.mantissa = keep_if(!lu.is_singular(), determinant.mantissa);
@@ -41,8 +42,10 @@ void run_lu(const Run& run, const batch::Problem& given) {
       is_singular = determinant.is_zero();
     }
     sides.for_each_block(index, [&](const Room<V>& room, const auto& block) SHEAF_INLINE_LAMBDA {
-      b ? copy(block.of(b), room.x.view()) : set_identity(room.x.view(), RealOf<V>(0), block.begin);
-      lu.solve(room.x.view(), room, is_singular);
+      const auto load = [&]() HWY_ATTR {
+        b ? copy(block.of(b), room.x.view()) : set_identity(room.x.view(), RealOf<V>(0), block.begin);
+      };
+      lu.solve(room.x.view(), load, room, is_singular);
       copy(room.x.view(), block.of(x));
     });
   }

@@ -9,7 +9,7 @@
 
 namespace sheaf::solve {
 
-void solve(const Context& context, const Tensor& a, const Tensor& b, uint32_t flags, Output& x);
-void inverse(const Context& context, const Tensor& a, uint32_t flags, Output& inverse, Output& det);
+void solve(const Context& context, const Tensor& tensor, const Tensor& b, uint32_t flags, Output& x);
+void inverse(const Context& context, const Tensor& tensor, uint32_t flags, Output& inverse, Output& det);
 
 }  // namespace sheaf::solve

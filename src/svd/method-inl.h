@@ -2,9 +2,8 @@
 //
 //   load(a)                `a` is a Stack, or a Matrix of the family. It is not wide.
 //   is_graded()            After `load`: whether this method would lose small singular values.
-//   factor(u, w)           A = U diag(values) Wᵀ up(). A factor that the shape does not need is absent. It is
-//   NaN
-//                          where A is not finite. Returns the lanes that did not converge.
+//   factor(u, w)           A = U diag(values) Wᵀ up(). A factor that the shape does not need is absent. It
+//                          is NaN where A is not finite. Returns the lanes that did not converge.
 //   values(), up()         Descending; and a power of two, or NaN.
 //   make_rotations(u, w)   For a real, square matrix: det U = det W = 1, and the last value takes A's sign.
 #if defined(SHEAF_SVD_METHOD_INL_H) == defined(HWY_TARGET_TOGGLE)

@@ -9,6 +9,6 @@
 
 namespace sheaf::svd {
 
-void svd(const Context& context, const Tensor& a, uint32_t flags, Output& u, Output& s, Output& vt);
+void svd(const Context& context, const Tensor& tensor, uint32_t flags, Output& u, Output& s, Output& vt);
 
 }  // namespace sheaf::svd

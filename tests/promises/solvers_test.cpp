@@ -33,6 +33,31 @@ void check_least_squares(const sheaf_tensor* a, const sheaf_tensor* b, const she
   });
 }
 
+TEST_CASE("a solution may be far larger than its right-hand side", "[solvers]") {
+  for (const int64_t n : {9, 13}) {
+    const auto bidiagonal = [](int64_t i, int64_t j) { return Number(i == j ? 1 : i + 1 == j ? -1024 : 0); };
+    const auto last = [&](int64_t i, int64_t /*j*/) { return Number(i == n - 1 ? 1 : 0); };
+    const TensorHandle a = tensor_of(SHEAF_F32, {tabulate(n, n, bidiagonal)});
+    const TensorHandle b = tensor_of(SHEAF_F32, {tabulate(n, 1, last)});
+    const ExactMatrix want = tabulate(n, 1, [&](int64_t i, int64_t /*j*/) {
+      return Number(std::ldexp(1.0, 10 * static_cast<int>(n - 1 - i)));
+    });
+    for_each_path([&](const sheaf_context* context) {
+      CHECK((stack_of(solution_of(context, a, b), 2)[0] - want).norm() == 0);
+    });
+  }
+}
+
+TEST_CASE("the weight of a skipped row does not matter", "[solvers]") {
+  const TensorHandle a = tensor_of(SHEAF_F32, {{3, 1, {NAN, 1, 1}}});
+  const TensorHandle b = tensor_of(SHEAF_F32, {{3, 1, {0, 0, 1}}});
+  const TensorHandle weights({3}, std::vector<double>{1e100, 1, 3});
+  for_each_path([&](const sheaf_context* context) {
+    const LstsqCall fit(context, a, b, weights, -1, SHEAF_LSTSQ_SKIP_NAN);
+    CHECK((stack_of(fit.x, 2)[0] - ExactMatrix{1, 1, {0.75}}).norm() < 1e-6);
+  });
+}
+
 TEST_CASE("the solvers give known values", "[solvers]") {
   const TensorHandle a = tensor_of(SHEAF_F64, {{2, 2, {3, 2, 4, 6}}});
   const TensorHandle line = tensor_of(SHEAF_F64, {{3, 2, {1, 0, 1, 1, 1, 2}}});

@@ -56,7 +56,7 @@ class LaneQr {
                                     const Real& given_mark = Real(0)) const {
     const Matrix<V> a = a_.view();
     const Matrix<V> r = to;
-    const Real mark = given_mark;
+    const Real mark = given_mark;  // NOLINT(performance-unnecessary-copy-initialization): `r` may alias it
     SHEAF_FOR (int64_t j = 0; j < a.columns; ++j) {
       const Real factor = factors[j] + mark;
       const int64_t above = std::min(j, r.rows);
