@@ -94,18 +94,20 @@ HWY_INLINE V from_parts(const RealOf<V>& re, [[maybe_unused]] const RealOf<V>& i
 SHEAF_REAL_OR_COMPLEX(RealOf<V>, real, (const V& x), x, x.re)
 SHEAF_REAL_OR_COMPLEX(RealOf<V>, imag, ([[maybe_unused]] const V& x), V(0), x.im)
 SHEAF_REAL_OR_COMPLEX(V, conj, (const V& x), x, V(x.re, -x.im))
-// |x|², and sum + |x|². GCC 12 vectorises a loop wrongly if it adds each part of a plain number to the sum.
+// |x|², and sum + |x|². Without FMA, a whole product is added to a sum in one step, here and below: GCC 12
+// vectorises a loop wrongly that adds its terms one by one.
 SHEAF_REAL_OR_COMPLEX(RealOf<V>, abs2, (const V& x), x * x, mul_add(x.re, x.re, x.im * x.im))
 SHEAF_REAL_OR_COMPLEX(RealOf<V>, add_abs2, (const V& x, const RealOf<V>& sum),
                       mul_add(x, x, sum),
-                      IsPack<V> ? mul_add(x.re, x.re, mul_add(x.im, x.im, sum)) : sum + abs2(x))
+                      HWY_NATIVE_FMA ? mul_add(x.re, x.re, mul_add(x.im, x.im, sum)) : sum + abs2(x))
 // Two stand-ins for |x| that need no square: the larger part, and the sum of the parts.
 SHEAF_REAL_OR_COMPLEX(RealOf<V>, magnitude, (const V& x), abs(x), larger(abs(x.re), abs(x.im)))
 SHEAF_REAL_OR_COMPLEX(RealOf<V>, abs1, (const V& x), abs(x), abs(x.re) + abs(x.im))
 // conj(a) b + c
 SHEAF_REAL_OR_COMPLEX(V, conj_mul_add, (const V& a, const V& b, const V& c), mul_add(a, b, c),
-                      V(mul_add(a.re, b.re, mul_add(a.im, b.im, c.re)),
-                        mul_add(a.re, b.im, neg_mul_add(a.im, b.re, c.im))))
+                      HWY_NATIVE_FMA ? V(mul_add(a.re, b.re, mul_add(a.im, b.im, c.re)),
+                                         mul_add(a.re, b.im, neg_mul_add(a.im, b.re, c.im)))
+                                     : V(c.re + (a.re * b.re + a.im * b.im), c.im + (a.re * b.im - a.im * b.re)))
 
 // ---- Arithmetic ----
 
@@ -116,10 +118,11 @@ SHEAF_COMPLEX(operator*, (const V& a, const RealOf<V>& b), a.re * b, a.im * b)
 SHEAF_COMPLEX(operator*, (const V& a, const V& b),
               neg_mul_add(a.im, b.im, a.re * b.re), mul_add(a.im, b.re, a.re * b.im))
 SHEAF_COMPLEX(mul_add, (const V& a, const V& b, const V& c),
-              neg_mul_add(a.im, b.im, mul_add(a.re, b.re, c.re)), mul_add(a.im, b.re, mul_add(a.re, b.im, c.im)))
+              HWY_NATIVE_FMA ? neg_mul_add(a.im, b.im, mul_add(a.re, b.re, c.re)) : c.re + (a * b).re,
+              HWY_NATIVE_FMA ? mul_add(a.im, b.re, mul_add(a.re, b.im, c.im)) : c.im + (a * b).im)
 SHEAF_COMPLEX(neg_mul_add, (const V& a, const V& b, const V& c),
-              mul_add(a.im, b.im, neg_mul_add(a.re, b.re, c.re)),
-              neg_mul_add(a.im, b.re, neg_mul_add(a.re, b.im, c.im)))
+              HWY_NATIVE_FMA ? mul_add(a.im, b.im, neg_mul_add(a.re, b.re, c.re)) : c.re - (a * b).re,
+              HWY_NATIVE_FMA ? neg_mul_add(a.im, b.re, neg_mul_add(a.re, b.im, c.im)) : c.im - (a * b).im)
 SHEAF_COMPLEX(select, (const MaskOf<V>& mask, const V& yes, const V& no),
               select(mask, yes.re, no.re), select(mask, yes.im, no.im))
 SHEAF_COMPLEX(keep_if, (const MaskOf<V>& mask, const V& x), keep_if(mask, x.re), keep_if(mask, x.im))
