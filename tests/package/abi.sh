@@ -26,7 +26,7 @@ if nm -D --defined-only "$library" | grep -vE ' (T sheaf_\w+@@|A )SHEAF_1\.[0-9]
 readelf -d "$library" | grep -F 'soname: [libsheaf.so.1]'
 
 # A program built against 1.0's header asks only for symbols of 1.0's version, and runs.
-cc -std=c99 -I"$baseline/1.0" "$root/docs/examples/align_points.c" "$library" -lm -o old_program
+cc -std=c99 -I"$baseline/1.0" "$baseline/1.0/align_points.c" "$library" -lm -o old_program
 [[ $(nm -D -u old_program | grep -o '@SHEAF_.*' | sort -u) == @SHEAF_1.0 ]]
 LD_LIBRARY_PATH=$build ./old_program
 nm -D "$library" | grep -F 'sheaf_solve@@SHEAF_1.1'
