@@ -87,7 +87,7 @@ template <Number V>
 SHEAF_INLINE_IF_FIXED void scale_columns(const Matrix<V>& a, const FactorsOf<V> factors) {
   if constexpr (IsPack<V>) {
     SHEAF_FOR (int64_t j = 0; j < a.columns; ++j) {
-      const RealOf<V> factor = factors[j];
+      const RealOf<V> factor = factors[j];  // NOLINT(performance-unnecessary-copy-initialization): may alias
       for_each_entry(a.column(j),
                      [&](V& x, int64_t /*i*/, int64_t /*j*/) SHEAF_INLINE_LAMBDA { x = x * factor; });
     }
