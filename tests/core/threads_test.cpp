@@ -100,7 +100,8 @@ TEST_CASE("a long call reports as it goes; the callback may call sheaf, and canc
   std::vector<int64_t> seen;
   bool all_well = true;
   auto watch = [&](int64_t done, int64_t total) {
-    seen.push_back(done);
+    // A report from inside a matrix or slice repeats the count.
+    if (seen.empty() || done != seen.back()) seen.push_back(done);
     all_well = all_well && total == kCount && Results(kSvd, nullptr, matrix).bits() == alone;
     return seen.size() == 3 ? 1 : 0;
   };
