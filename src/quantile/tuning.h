@@ -83,6 +83,12 @@ constexpr int64_t kMostNetworkQ = 8192;
 // With fewer rows for each q, most parts of the last merge are needed, and finding the others does not pay.
 constexpr int64_t kLeastPrunedRowsPerQ = 48;
 
+// A q is looked up in two sorted runs by passes over the shorter, whereas their merge takes several passes
+// over the whole tile.
+constexpr int64_t kMostLookedUpQ = 8;
+constexpr bool looking_up_pays(int64_t length, int64_t tile_rows, int64_t q_count) {
+  return q_count <= kMostLookedUpQ && q_count * (length - tile_rows / 2) <= 2 * tile_rows;
+}
 // A network costs the same for any number of q and is shared by the lanes, whereas selection pays for each q
 // and each slice. Idle lanes count twice, because a network's cost for each key falls only slowly with the
 // length.

@@ -62,17 +62,21 @@ constexpr Network kSort = merge_exchange(kRows);
 template <int kRows, bool kMirrored>
 constexpr Network kMerge = bitonic_merge(kRows, kMirrored);
 
-template <class V>
+// AVX-512 has few units for the minimum or maximum of 64-bit keys. So every other comparator finds the
+// greater key by one logical operation.
+template <bool kByXor, class V>
 HWY_INLINE void compare_exchange(V& low, V& high) {
-  // Of +0 and -0 this may give one twice, which no result can show unless the slice holds both.
+  // Of +0 and -0 a maximum may give one twice, which no result can show unless the slice holds both.
   const V smaller = hn::Min(low, high);
-  high = hn::Max(low, high);
+  high = kByXor ? hn::Xor3(high, low, smaller) : hn::Max(low, high);
   low = smaller;
 }
 
 template <const Network& kNetwork, class V, size_t... kIndices>
 HWY_INLINE void apply(V* rows, std::index_sequence<kIndices...> /*indices*/) {
-  (compare_exchange(rows[kNetwork.low[kIndices]], rows[kNetwork.high[kIndices]]), ...);
+  (compare_exchange < simd::kIsAvx512 && sizeof(hn::TFromV<V>) == 8 &&
+       kIndices % 2 == 1 > (rows[kNetwork.low[kIndices]], rows[kNetwork.high[kIndices]]),
+   ...);
 }
 
 // Runs a network on rows `stride` keys apart: the first half of them from `lower`, the rest from `upper`.
@@ -217,10 +221,49 @@ NeededRows needed_rows(int64_t length, const Count (&numbers)[kCount], Positions
   return needed;
 }
 
+// The key of this rank among two sorted runs of rows. Of all the ways to take rank + 1 keys from their
+// fronts, the right one has the least greatest key.
+template <class Key>
+HWY_INLINE Vector<Key> key_of_rank(const Key* tile, int64_t first_run, int64_t length, int64_t rank) {
+  const Tag<Key> tag;
+  const auto row = [&](int64_t i) HWY_ATTR { return hn::Load(tag, tile + i * kLanes<Key>); };
+  const int64_t second_run = length - first_run;
+  auto key = hn::Set(tag, kHighest<Key>);
+  if (rank < first_run) key = row(rank);
+  if (rank < second_run) key = hn::Min(key, row(first_run + rank));
+  for (int64_t j = std::max<int64_t>(rank - first_run, 0); j < std::min(rank, second_run); ++j)
+    key = hn::Min(key, hn::Max(row(rank - 1 - j), row(first_run + j)));
+  return key;
+}
+
+// For a few q and no NaN: leaves out the last merge, and sets just the rows that will be read.
+template <class Key>
+HWY_NOINLINE void sort_and_look_up(Key* tile, int64_t length, Positions& positions, Lookahead& upcoming) {
+  const int64_t half = tile_rows(length) / 2;
+  const int64_t q_count = positions.definition().q_count();
+  const auto* wanted = &positions.among(length)[0];
+  sort_tile(tile, half, upcoming);
+  sort_tile(tile + half * kLanes<Key>, length - half, upcoming);
+  Vector<Key> found[kMostLookedUpQ][2];
+  for (int64_t q = 0; q < q_count; ++q) {
+    found[q][0] = found[q][1] = key_of_rank(tile, half, length, wanted[q].lower);
+    if (wanted[q].upper != wanted[q].lower) found[q][1] = key_of_rank(tile, half, length, wanted[q].upper);
+  }
+  for (int64_t q = 0; q < q_count; ++q) {
+    hn::Store(found[q][0], Tag<Key>(), tile + wanted[q].lower * kLanes<Key>);
+    hn::Store(found[q][1], Tag<Key>(), tile + wanted[q].upper * kLanes<Key>);
+  }
+}
+
 // Sorts as much of the tile as the quantiles of these counts of numbers need.
 template <class Key>
 HWY_INLINE void sort_for_picks(Key* tile, int64_t length, Counts<Key> numbers, Positions& positions,
                                Lookahead& upcoming) {
+  const auto lengths = hn::Set(CountTag<Key>(), static_cast<hn::TFromD<CountTag<Key>>>(length));
+  if (length > kRunRows && looking_up_pays(length, tile_rows(length), positions.definition().q_count()) &&
+      hn::AllTrue(CountTag<Key>(), hn::Eq(numbers, lengths))) {
+    return sort_and_look_up(tile, length, positions, upcoming);
+  }
   if (length < kLeastPrunedRowsPerQ * positions.definition().q_count())
     return sort_tile(tile, length, upcoming);
   hn::TFromD<CountTag<Key>> each[kLanes<Key>];
