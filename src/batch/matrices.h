@@ -8,6 +8,7 @@
 #include "core/dtype.h"
 #include "core/error.h"
 #include "core/tensor/tensor.h"
+#include "lapack/routines.h"
 
 namespace sheaf::batch {
 
@@ -20,6 +21,14 @@ class Matrices {
            dtype_name(a.dtype()));
     }
     batch_ = broadcast(inputs_);
+  }
+
+  // For a factorisation of square matrices, which LAPACK could take too.
+  static Matrices squares(const Tensor& tensor) {
+    const Matrices a(tensor);
+    a.require_square();
+    if (!a.empty()) lapack::check_size(a.rows(), a.columns());
+    return a;
   }
 
   // Right-hand sides [..., m, r], and weights [..., m] or null. The batch grows to take them in.

@@ -38,6 +38,11 @@ struct Matrix {
   Matrix reversed() const { return upside_down().transposed().upside_down().transposed(); }
 };
 
+template <class T>
+Matrix<T> absent() {
+  return {nullptr, 0, 0, 1, 0};
+}
+
 // A matrix that is only read. It takes no part in deducing T, so a Matrix<T> converts to it.
 template <class T>
 using Input = std::type_identity_t<Matrix<const T>>;

@@ -15,6 +15,8 @@ struct Target {
 };
 
 constexpr int64_t kCacheLineBytes = 64;
+// The operands of a larger call come from memory.
+constexpr int64_t kSharedCacheBytes = 16 << 20;
 
 // ---- The batch loop ----
 
@@ -52,6 +54,10 @@ constexpr double kLapackSlowdown = 3;
 constexpr int64_t kAlwaysLaneSide = 16;
 // A lane sums a column in one chain, whose rounding grows with its length.
 constexpr int64_t kLongestLaneSide = 512;
+// More right-hand sides than this, and than the matrix has rows, fill the vectors of one matrix at a time.
+constexpr int64_t kMostLaneRightSides = 64;
+// Past this order, the loops of an elimination are long enough to cost little.
+constexpr int kLargestUnrolledLu = 8;
 // Tiles that go through a stage together: enough to hide a root and a division, and few enough not to crowd
 // each other out of a set of the L1 cache.
 constexpr int kSquadTiles = 4;
@@ -74,17 +80,21 @@ struct Table {
 
   // ---- Where one matrix a lane ties with one matrix at a time ----
 
-  // A smaller batch leaves too many lanes and threads idle.
-  static constexpr int64_t kLeastLaneCount = std::max(8, kLanes);
-  // The entries of the largest matrix. LU streams its tile through L1 well, for as long as L2 holds it. The
-  // others lose once their tiles have outgrown L1 a few times over. They hold out longer for floats, from
-  // which one matrix at a time gains less, and for complex numbers, which have more arithmetic to each load.
+  // A smaller batch leaves too many lanes and threads idle. Large matrices gain less from lanes, so they need
+  // several tiles.
+  static constexpr int64_t least_lane_count(int64_t entries) {
+    return std::max(8, kLanes) * (entries * kEntryBytes > 4 * kTarget.l1_bytes ? 4 : 1);
+  }
+  // The entries of the largest matrix. LU and QR stream their tiles through L1 well, for as long as L2 holds
+  // them. The SVD loses once its tiles have outgrown L1 a few times over. It holds out longer for floats,
+  // from which one matrix at a time gains less, and for complex numbers, which have more arithmetic to each
+  // load.
   static constexpr int64_t in_l1(double times) {
     return static_cast<int64_t>(times * (sizeof(Real) == 4 ? 1.6 : 1) * (kParts == 2 ? 1.5 : 1) *
                                 kTarget.l1_bytes / kEntryBytes);
   }
   static constexpr int64_t kLuLaneEntries = kTarget.l2_bytes / 2 / kEntryBytes;
-  static constexpr int64_t kQrLaneEntries = in_l1(4);
+  static constexpr int64_t kQrLaneEntries = kLuLaneEntries;
   static constexpr int64_t kSvdLaneEntries = in_l1(2.2);
   static constexpr int64_t kValuesLaneEntries = in_l1(5.5);
   // Two vectors in flight hide the latency of the SVD's sweeps, until their tiles crowd L1.
@@ -94,12 +104,27 @@ struct Table {
 
   // Loops past this order are long enough to cost little, and unrolled code outgrows the instruction cache.
   static constexpr int kLargestUnrolledQr = 8 / kParts;
+  // Two long columns hide each other's latency, if the registers hold them.
+  static constexpr int unrolled_together(int order) {
+    return order > 4 && 2 * order + 4 <= kRegisters ? 2 : 1;
+  }
   // Columns that share each load of a reflector: a weight and a sum each, and four chains hide the latency.
   static constexpr int kReflectedTogether = 4 / kParts;
-  // Columns that share each load of a multiplier. Each holds three registers.
-  static constexpr int eliminated_together(int vectors) {
-    return std::clamp((kRegisters / vectors - 3) / 3, 1, 4);
+  // Reflectors that share each load and store of a column. With a block, each column holds a weight for each.
+  static constexpr int kReflectorBlock = std::min(4, kRegisters / 4);
+  static constexpr int reflected_together(int reflectors, int vectors) {
+    return std::clamp((kRegisters / vectors - 2) / (reflectors + 1), 1, 4);
   }
+  // A larger tile is factored in strips that look left, which stay in L1.
+  static constexpr int64_t kUncutLuEntries = kTarget.l1_bytes * 5 / 6 / kEntryBytes;
+  // The columns of a panel, an even number. Each holds three registers.
+  static constexpr int eliminated_together(int vectors) { return kRegisters / vectors > 16 ? 4 : 2; }
+  // Columns that two finished steps are carried over to in one pass. Each holds four registers.
+  static constexpr int carried_together(int vectors) {
+    return std::clamp((kRegisters / vectors - 6) / 4, 1, 4);
+  }
+  // From here, a load for each lane finds the pivot row sooner than a visit to each row.
+  static constexpr int64_t kLeastRowsByLane = kLanes;
   // Two vectors in flight hide the latency of finding a pivot, while A and B fill half of L1.
   static constexpr int64_t kMostPairedLuEntries = kTarget.l1_bytes / (4 * kEntryBytes);
 

@@ -47,18 +47,27 @@ struct ColumnScales {
   }
 
   // Measures and scales a tile's columns from `first` on, after those before them, while they are at hand.
-  HWY_INLINE void take_in(const Matrix<V>& columns, int64_t first, ScalarOf<V> height) {
-    SHEAF_FOR (int64_t j = 0; j < columns.columns; ++j) {
-      Real size;
-      column_maxima(columns.column(j), &size);
-      const Scale<Real> scale(size, height);
-      for_each_entry(columns.column(j),
-                     [&](V& x, int64_t /*i*/, int64_t /*j*/) SHEAF_INLINE_LAMBDA { x = x * scale.down; });
-      maxima[first + j] = size;
-      down[first + j] = scale.down;
-      up[first + j] = scale.up;
-      largest = first + j == 0 ? size : larger(largest, size);
-    }
+  HWY_INLINE void take_in(const Matrix<V>& columns, int64_t first, ScalarOf<V> height) requires IsPack<V> {
+    Real all = first == 0 ? Real(0) : largest;
+    for_each_group<4 / Traits<V>::kVectors>(
+        columns, [&]<int kWidth>(const Matrix<V> x, Constant<kWidth>) SHEAF_INLINE_LAMBDA {
+          Real sizes[kWidth];
+          Real factors[kWidth];
+          SHEAF_UNROLLED_FOR(int c = 0; c < kWidth; ++c) sizes[c] = magnitude(x(0, c));
+          SHEAF_FOR (int64_t i = 1; i < x.rows; ++i) {
+            SHEAF_UNROLLED_FOR(int c = 0; c < kWidth; ++c) sizes[c] = larger(sizes[c], magnitude(x(i, c)));
+          }
+          SHEAF_UNROLLED_FOR(int c = 0; c < kWidth; ++c, ++first) {
+            const Scale<Real> scale(maxima[first] = sizes[c], height);
+            down[first] = factors[c] = scale.down;
+            up[first] = scale.up;
+            all = larger(all, sizes[c]);
+          }
+          SHEAF_FOR (int64_t i = 0; i < x.rows; ++i) {
+            SHEAF_UNROLLED_FOR(int c = 0; c < kWidth; ++c) x(i, c) = x(i, c) * factors[c];
+          }
+        });
+    largest = all;
   }
 
   // +0, or NaN for a matrix that is not finite.
@@ -70,7 +79,8 @@ struct ColumnScales {
 };
 
 // Where a kernel builds a matrix for the caller: in a tile that it then stores, or, one matrix at a time, in
-// place. One that is needed but not wanted has room of its own. One that is not needed is absent.
+// place. One that is needed but not wanted has room of its own. One that is not needed is absent, but a
+// kernel of fixed order must see to that itself, so that the compiler knows.
 template <Number V, int kOrder = kAnyOrder>
 class Result {
   using T = ElementOf<V>;
@@ -85,7 +95,7 @@ class Result {
     if constexpr (IsPlain<V>) {
       if (wanted_) return wanted_.from(index);
     }
-    return is_needed_ ? tile_.view() : Matrix<V>{nullptr, 0, 0, 1, 0};
+    return kOrder != kAnyOrder || is_needed_ ? tile_.view() : absent<V>();
   }
 
   HWY_INLINE void store([[maybe_unused]] int64_t index) const {

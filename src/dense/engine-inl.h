@@ -33,6 +33,18 @@ struct Engine {
   Family family;
 };
 
+// Of a factorisation's two classes, the one for V's family.
+template <class V, template <class, int...> class Lanes, template <class, int...> class Blocked>
+auto class_of_family() {
+  if constexpr (IsPack<V>) {
+    return std::type_identity<Lanes<V>>();
+  } else {
+    return std::type_identity<Blocked<V>>();
+  }
+}
+template <class V, template <class, int...> class Lanes, template <class, int...> class Blocked>
+using OfFamily = typename decltype(class_of_family<V, Lanes, Blocked>())::type;
+
 // Calls `task(begin, end)` for the ranges of `width` that cover [0, count), on at most `threads` threads.
 template <class Task>
 HWY_INLINE void for_each_range(int threads, int64_t count, int64_t width, const Task& task) {

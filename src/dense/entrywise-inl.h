@@ -34,6 +34,18 @@ HWY_INLINE void for_each_entry(const Matrix<V> a, const Visit& visit) {
 template <Number V>
 SHEAF_INLINE_IF_FIXED void fill(const Matrix<V>& a, const V& given) {
   const V value = given;
+  if constexpr (IsPlain<V>) {  // the compiler's own vectors cost a short line more than they spare
+    using Line = PackOf<V>;
+    const Matrix<V> lines = a.column_stride == 1 ? a : a.transposed();
+    if (lines.columns >= kLanes<Line>) {
+      for (int64_t i = 0; i < lines.rows; ++i) {
+        V* line = lines.data + i * lines.row_stride;
+        for (int64_t j = 0; j < lines.columns - kLanes<Line>; j += kLanes<Line>) store(Line(value), line + j);
+        store(Line(value), line + lines.columns - kLanes<Line>);
+      }
+      return;
+    }
+  }
   for_each_entry(a, [&](V& x, int64_t /*i*/, int64_t /*j*/) SHEAF_INLINE_LAMBDA { x = value; });
 }
 
@@ -100,8 +112,31 @@ SHEAF_INLINE_IF_FIXED void scale_columns(const Matrix<V>& a, const FactorsOf<V> 
 template <Number V>
 HWY_NOINLINE void scale_by_exponents(const Matrix<V>& a, const RealOf<V>* HWY_RESTRICT rows,
                                      const RealOf<V>* HWY_RESTRICT columns) {
-  for_each_entry(a, [=](V& x, int64_t i, int64_t j)
-                        SHEAF_INLINE_LAMBDA { x = times_power_of_two(x, rows[i] + columns[j]); });
+  int64_t done = 0;
+  if constexpr (std::floating_point<V>) {  // which the compiler would not vectorise
+    using Line = Pack<V>;
+    done = a.column_stride == 1 ? round_down(a.columns, kLanes<Line>) : 0;
+    for (int64_t i = 0; i < a.rows && done > 0; ++i) {
+      V* row = &a(i, 0);
+      for (int64_t j = 0; j < done; j += kLanes<Line>)
+        store(times_power_of_two(load<Line>(row + j), Line(rows[i]) + load<Line>(columns + j)), row + j);
+    }
+  }
+  for_each_entry(a.columns_from(done), [=](V& x, int64_t i, int64_t j) SHEAF_INLINE_LAMBDA {
+    x = times_power_of_two(x, rows[i] + columns[done + j]);
+  });
+}
+
+// Of a column once its rows are scaled by these exponents, or 0 for a column of zeros.
+template <Number V>
+HWY_INLINE RealOf<V> largest_exponent(const Matrix<V>& column, const RealOf<V>* rows) {
+  using Real = RealOf<V>;
+  Real largest(-Limits<V>::infinity());
+  for (int64_t i = 0; i < column.rows; ++i) {
+    const Real size = magnitude(column(i, 0));
+    largest = select(size == Real(0), largest, max(largest, exponent_of(size) + rows[i]));
+  }
+  return select(largest == Real(-Limits<V>::infinity()), Real(0), largest);
 }
 
 // The `larger` of all the magnitudes.

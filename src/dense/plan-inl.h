@@ -27,7 +27,8 @@ Family choose_family(const Context& context, const batch::Problem& problem, int6
   const int64_t side = std::max(problem.rows, width);
   if (side > tuning::kLongestLaneSide) return Family::kBlocked;
   if (context.family) return *context.family;
-  const bool fills_lanes = problem.count >= Tuned<T>::kLeastLaneCount && problem.rows * width <= most_entries;
+  const bool fills_lanes = problem.count >= Tuned<T>::least_lane_count(problem.rows * width) &&
+                           problem.rows * width <= most_entries;
   return side <= tuning::kAlwaysLaneSide || fills_lanes ? Family::kLanes : Family::kBlocked;
 }
 

@@ -13,10 +13,12 @@
 HWY_BEFORE_NAMESPACE();
 namespace sheaf::dense::HWY_NAMESPACE {
 
-// Lanes take all the columns of a matrix at once, up to this many or the matrix's own rows. More fill the
-// vectors of one matrix at a time.
-constexpr bool fits_lanes(int64_t rows, int64_t right_sides) {
-  return right_sides <= std::max<int64_t>(rows, 64);
+// The family for a problem with `right_sides`, given that for its matrices. Lanes take all the columns at
+// once.
+template <class Problem>
+Family with_right_sides(Family family, const Problem& problem) {
+  const bool fits_lanes = problem.right_sides <= std::max(problem.rows, tuning::kMostLaneRightSides);
+  return family == Family::kLanes && !fits_lanes ? Family::kBlocked : family;
 }
 
 struct ColumnBlock {

@@ -107,6 +107,9 @@ void clear_padding(const Matrix<T>& a) {
 
 // ---- Both families ----
 
+// An odd distance between the lines of a tile of packs keeps their entries in different cache sets.
+constexpr int64_t tile_stride(int64_t length) { return length | 1; }
+
 // A matrix in its family's working layout: a column-major tile of packs, or padded plain numbers.
 template <Number V, int kRows = kAnyOrder, int kColumns = kRows>
 class Tile {
@@ -123,8 +126,7 @@ class Tile<V, kAnyOrder, kColumns> {
  public:
   HWY_INLINE Tile(Scratch& scratch, int64_t rows, int64_t columns) {
     if constexpr (IsPack<V>) {
-      // An odd distance between columns keeps the entries of a row in different cache sets.
-      view_ = {scratch.take<V>((rows | 1) * columns), rows, columns, 1, rows | 1};
+      view_ = {scratch.take<V>(tile_stride(rows) * columns), rows, columns, 1, tile_stride(rows)};
     } else {
       clear_padding(view_ = take_padded<V>(scratch, rows, columns));
     }
@@ -136,6 +138,18 @@ class Tile<V, kAnyOrder, kColumns> {
 
  private:
   Matrix<V> view_;
+};
+
+// A tile whose rows are contiguous in either family, for loops that take a few neighbours from each row.
+template <Number V>
+class RowMajorTile {
+ public:
+  HWY_INLINE RowMajorTile(Scratch& scratch, int64_t rows, int64_t columns)
+      : tile_(scratch, IsPack<V> ? columns : rows, IsPack<V> ? rows : columns) {}
+  HWY_INLINE Matrix<V> view() const { return IsPack<V> ? tile_.view().transposed() : tile_.view(); }
+
+ private:
+  Tile<V> tile_;
 };
 
 }  // namespace sheaf::dense::HWY_NAMESPACE

@@ -2,7 +2,6 @@
 
 #include "batch/fill.h"
 #include "det/job.h"
-#include "lapack/routines.h"
 
 namespace sheaf::det {
 namespace {
@@ -11,9 +10,7 @@ void compute(const Context& context, const Tensor& tensor, uint32_t flags, Outpu
              Output& logabsdet) {
   using batch::Fill;
   check_flags(flags, SHEAF_DET_FLUSH_SINGULAR);
-  const batch::Matrices a(tensor);
-  a.require_square();
-  if (!a.empty()) lapack::check_size(a.rows(), a.columns());
+  const batch::Matrices a = batch::Matrices::squares(tensor);
   const Extents shape = a.result_shape({});
   prepare_outputs({{"a", &tensor}}, {{"det", det, a.dtype(), shape},
                                      {"sign", sign, a.dtype(), shape},

@@ -15,8 +15,8 @@ namespace {
 
 template <class T>
 Plan plan(const Context& context, const Problem& problem) {
-  Family family = choose_family<T>(context, problem, Tuned<T>::kQrLaneEntries);
-  if (family == Family::kLanes && !fits_lanes(problem.rows, problem.right_sides)) family = Family::kBlocked;
+  const Family family =
+      with_right_sides(choose_family<T>(context, problem, Tuned<T>::kQrLaneEntries), problem);
   Plan plan = family == Family::kLanes ? lane_plan<T>()
                                        : Plan{kernel_of<T>(run_triangle<Substitution<T>>, family),
                                               kernel_of<T>(run_triangle<Truncation<T>>, family)};

@@ -212,8 +212,7 @@ class Truncation : public ScaledTriangle<V> {
     if (!any(may_have)) return may_have;
     copy(t_.view(), u_.view(), squares_.data());
     svd_.load(u_.view());
-    const Matrix<V> absent = {nullptr, 0, 0, 1, 0};
-    failed = svd_.factor(absent, absent) && may_have;
+    failed = svd_.factor(absent<V>(), absent<V>()) && may_have;
     return may_have && svd_.values()[order_ - 1] > svd_.values()[0] * Real(this->rtol_);
   }
 

@@ -26,27 +26,11 @@ HWY_BEFORE_NAMESPACE();
 namespace sheaf::lu::HWY_NAMESPACE {
 
 template <Number V>
-struct EliminationFor {
-  using Type = BlockedElimination<V>;
-};
-template <IsPack V>
-struct EliminationFor<V> {
-  using Type = LaneElimination<V>;
-};
-
-template <Number V>
 class Lu {
   using Real = RealOf<V>;
   using Mask = MaskOf<V>;
 
  public:
-  // For `solve`.
-  struct Room {
-    HWY_INLINE Room(Scratch& scratch, int64_t order, int64_t columns)
-        : rows(scratch, order), shifts(scratch, columns) {}
-    Vector<Real> rows, shifts;
-  };
-
   HWY_INLINE Lu(Engine& engine, int64_t order)
       : order_(order),
         elimination_(engine, order),
@@ -97,49 +81,28 @@ class Lu {
     constexpr int64_t kFactorsInRange = 8;
     Determinant<V> product = {V(1), scales_.mark()};
     for (int64_t first = 0; first < order_; first += kFactorsInRange) {
+      ExponentSum<Real> exponents;
       for (int64_t k = first; k < std::min(first + kFactorsInRange, order_); ++k) {
-        const Real scaled_by = exponent_of(scales_.up[k]) - row_exponents_[k] - column_exponents_[k];
-        const Determinant<V> factor = Determinant<V>{elimination_.pivot(k), scaled_by}.normalized();
+        const Scale<Real> scale(magnitude(elimination_.pivot(k)));
         product.mantissa =
-            product.mantissa * times_sign(factor.mantissa, keep_if(elimination_.is_exchange(k), Real(-1)));
-        product.exponent = product.exponent + factor.exponent;
+            product.mantissa * (elimination_.pivot(k) * negate_if(elimination_.is_exchange(k), scale.down));
+        exponents.add_quotient(scale.up, scales_.down[k]);
       }
-      product = product.normalized();
+      product = Determinant<V>{product.mantissa, product.exponent + exponents.total()}.normalized();
     }
+    for (int64_t k = 0; is_rescaled_ && k < order_; ++k)
+      product.exponent = product.exponent - row_exponents_[k] - column_exponents_[k];
     return product;
   }
 
-  // b = A⁻¹ b, for a Tile that `load` fills. It is NaN where A is not finite or has a zero pivot, and in the
-  // lanes `spoiled`. A column of b that is not finite spoils only itself.
-  HWY_NOINLINE void solve(const Matrix<V>& b, FunctionRef<void()> load, const Room& room,
-                          const Mask& spoiled) const {
-    // A column is scaled only as far as it takes to leave room on both sides, for it may span the whole
-    // range.
-    constexpr int kLeastExponent = Limits<V>::max_exponent * 2 / 5;
-    constexpr int kMostExponent = Limits<V>::max_exponent - Limits<V>::digits - 4;
-    Real* shifts = room.shifts.data();
-    load();
-    column_maxima(b, shifts);
-    for (int64_t j = 0; j < b.columns; ++j) {
-      const Real exponent = is_rescaled_ ? largest_exponent(b.column(j)) : exponent_of(shifts[j]);
-      shifts[j] = min(max(exponent, Real(kLeastExponent)), Real(kMostExponent)) - exponent +
-                  nan_unless_finite(shifts[j]);
-    }
-    const Real mark = select(spoiled || is_singular(), Real(Limits<V>::quiet_NaN()), scales_.mark());
-    for (int lowest = kLeastExponent;; load()) {
-      scale_by_exponents(b, row_exponents_.data(), shifts);
-      {
-        const FlushSubnormals flush;
-        elimination_.solve(b);
-      }
-      lowest -= kLeastExponent;
-      if (lowest < Limits<V>::min_exponent || !lower_if_overflowed(b, mark, kLeastExponent, shifts)) break;
-    }
-    for (int64_t i = 0; i < order_; ++i)
-      room.rows[i] = column_exponents_[i] + exponent_of(scales_.down[i]) + mark;
-    for (int64_t j = 0; j < b.columns; ++j) shifts[j] = -shifts[j];
-    scale_by_exponents(b, room.rows.data(), shifts);
+  // What solve/range-inl.h needs. A zero pivot has no solution.
+  HWY_INLINE void substitute(const Matrix<V>& b) const { elimination_.solve(b); }
+  HWY_INLINE bool scales_rows() const { return is_rescaled_; }
+  HWY_INLINE const Real* row_exponents() const { return row_exponents_.data(); }
+  HWY_INLINE Real column_exponent(int64_t j) const {
+    return column_exponents_[j] + exponent_of(scales_.down[j]);
   }
+  HWY_INLINE Real mark() const { return select(is_singular(), Real(Limits<V>::quiet_NaN()), scales_.mark()); }
 
  private:
   // Relative to its column. An entry's scale is its row's times its column's, so two such factors are the
@@ -151,29 +114,6 @@ class Lu {
     is_rescaled_ = false;
   }
 
-  // Substitution carries an overflow anywhere in a column of x into its first row. Returns whether there is
-  // one.
-  static HWY_INLINE bool lower_if_overflowed(const Matrix<V>& x, const Real& mark, int step, Real* shifts) {
-    Mask found = no_lanes<V>();
-    for (int64_t j = 0; j < x.columns; ++j) {
-      const Real infinity(Limits<V>::infinity());
-      const Mask overflowed = shifts[j] + mark < infinity && !(abs1(x(0, j)) < infinity);
-      shifts[j] = shifts[j] - keep_if(overflowed, Real(step));
-      found = found || overflowed;
-    }
-    return any(found);
-  }
-
-  // Of a column once its rows are scaled.
-  HWY_INLINE Real largest_exponent(const Matrix<V>& column) const {
-    Real largest(-Limits<V>::infinity());
-    for (int64_t i = 0; i < order_; ++i) {
-      const Real size = magnitude(column(i, 0));
-      largest = select(size == Real(0), largest, max(largest, exponent_of(size) + row_exponents_[i]));
-    }
-    return select(largest == Real(-Limits<V>::infinity()), Real(0), largest);
-  }
-
   HWY_INLINE Mask has_overflowed() const {
     Real largest(0);
     for (int64_t k = 0; IsPlain<V> && k < order_; ++k)
@@ -183,13 +123,14 @@ class Lu {
 
   // A pivot is tiny or has overflowed, and no column of zeros or NaN has settled the matter.
   HWY_NOINLINE Mask is_suspect() const {
-    Mask is_tiny = no_lanes<V>();
-    Mask is_open = scales_.is_finite();
-    for (int64_t k = 0; k < order_; ++k) {
-      is_tiny = is_tiny || magnitude(elimination_.pivot(k)) < Real(kTiny * kHeight<V>);
-      is_open = is_open && scales_.maxima[k] > Real(0);
+    Real least_pivot = magnitude(elimination_.pivot(0));
+    Real least_column = scales_.maxima[0];
+    for (int64_t k = 1; k < order_; ++k) {
+      least_pivot = min(least_pivot, magnitude(elimination_.pivot(k)));
+      least_column = min(least_column, scales_.maxima[k]);
     }
-    return is_open && (is_tiny || has_overflowed());
+    return least_column + scales_.mark() > Real(0) &&
+           (least_pivot < Real(kTiny * kHeight<V>) || has_overflowed());
   }
 
   // Elimination multiplies only entries of L and U, so their least bound every product that it formed.
@@ -267,7 +208,7 @@ class Lu {
     is_rescaled_ = true;
     for (int64_t i = 0; i < order_; ++i) row_exponents_[i] = keep_if(distrusted, -exponent_of(row_maxima[i]));
     for (int64_t j = 0; j < order_; ++j)
-      column_exponents_[j] = keep_if(distrusted, -largest_exponent(a.column(j)));
+      column_exponents_[j] = keep_if(distrusted, -largest_exponent(a.column(j), row_exponents()));
     factor_rescaled();
 
     distrusted = distrusted && is_suspect();
@@ -278,7 +219,7 @@ class Lu {
   }
 
   int64_t order_;
-  typename EliminationFor<V>::Type elimination_;
+  OfFamily<V, LaneElimination, BlockedElimination> elimination_;
   ColumnScales<V> scales_;
   // What is factored is A with entry (i, j) times 2^(rows[i] + columns[j]), and then scaled by `scales_`.
   Vector<Real> row_exponents_, column_exponents_;

@@ -24,16 +24,7 @@ HWY_BEFORE_NAMESPACE();
 namespace sheaf::qr::HWY_NAMESPACE {
 
 template <Number V>
-struct QrFor {
-  using Type = BlockedQr<V>;
-};
-template <IsPack V>
-struct QrFor<V> {
-  using Type = LaneQr<V>;
-};
-
-template <Number V>
-using Qr = typename QrFor<V>::Type;
+using Qr = OfFamily<V, LaneQr, BlockedQr>;
 
 }  // namespace sheaf::qr::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

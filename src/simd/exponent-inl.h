@@ -80,6 +80,22 @@ HWY_INLINE V exponent_of(const V& x) {
   return bit_or(exponent_to_fraction(leading_power(x)), V(kOnes)) - V(kOnes + kExponentBias<V>);
 }
 
+// The exponent of a product of some thousand quotients of normal powers of two, at most. It counts in a
+// fraction.
+template <IsReal V>
+class ExponentSum {
+ public:
+  HWY_INLINE ExponentSum() : sum_(kMiddle) {}
+  HWY_INLINE void add_quotient(const V& over, const V& under) {
+    sum_ = subtract_bits(sum_, subtract_bits(exponent_to_fraction(under), exponent_to_fraction(over)));
+  }
+  HWY_INLINE V total() const { return sum_ - V(kMiddle); }
+
+ private:
+  static constexpr ScalarOf<V> kMiddle = ScalarOf<V>{1.5} * kTwoTo<V, kFractionBits<V>>;
+  V sum_;
+};
+
 // 2^exponent, for a whole exponent in the normal range.
 template <IsReal V>
 HWY_INLINE V power_of_two(const V& exponent) {

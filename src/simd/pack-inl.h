@@ -225,6 +225,14 @@ HWY_INLINE PackMask<T, kWidth> operator!(const PackMask<T, kWidth>& mask) {
   return result;
 }
 
+// Hides where an address or a stride came from. GCC would otherwise keep a counter for each address that an
+// unrolled loop derives from it, and spill them all.
+template <class T>
+HWY_INLINE T opaque(T value) {
+  asm volatile("" : "+r"(value));
+  return value;
+}
+
 // A count or an index, in every lane.
 template <IsReal V>
 HWY_INLINE V number(int64_t value) {
@@ -236,12 +244,26 @@ HWY_INLINE MaskOf<V> no_lanes() {
   return RealOf<V>(0) > RealOf<V>(0);
 }
 
+// On AVX-512, Highway 1.0's IfThenElse is a masked move, which needs a copy before it.
+template <class Mask, class Vector>
+HWY_INLINE Vector blend(Mask mask, Vector yes, Vector no) {
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+  if constexpr (sizeof(hn::TFromV<Vector>) == 4) {
+    return Vector{_mm512_mask_blend_ps(mask.raw, no.raw, yes.raw)};
+  } else {
+    return Vector{_mm512_mask_blend_pd(mask.raw, no.raw, yes.raw)};
+  }
+#else
+  return hn::IfThenElse(mask, yes, no);
+#endif
+}
+
 template <IsReal V>
 HWY_INLINE V select(const MaskOf<V>& mask, const V& yes, const V& no) {
   if constexpr (IsPack<V>) {
     V result;
     for (int w = 0; w < Traits<V>::kVectors; ++w) {
-      result.vectors[w] = hn::IfThenElse(mask.vectors[w], yes.vectors[w], no.vectors[w]);
+      result.vectors[w] = blend(mask.vectors[w], yes.vectors[w], no.vectors[w]);
     }
     return result;
   } else {

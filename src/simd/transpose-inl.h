@@ -60,6 +60,65 @@ HWY_INLINE void transpose_blocks([[maybe_unused]] Tag tag, hn::Vec<Tag> (&rows)[
   }
 }
 
+// Whether a square of whole vectors is the quicker way. With four blocks to a vector it takes a quarter of
+// the loads and stores, and visits each cache line once.
+constexpr bool kTransposesVectors = kIsAvx512;
+
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+// The even blocks of `low` and then of `high`, or the odd ones.
+template <bool kOdd, class Vector>
+HWY_INLINE Vector alternate_blocks(Vector low, Vector high) {
+  const hn::ScalableTag<double> doubles;
+  const auto raw = _mm512_maskz_shuffle_f64x2(0xff, hn::BitCast(doubles, low).raw,
+                                              hn::BitCast(doubles, high).raw, kOdd ? 0xdd : 0x88);
+  return hn::BitCast(hn::DFromV<Vector>(), hn::Vec<decltype(doubles)>{raw});
+}
+
+// The squares within blocks first. Two rounds of dealing out the blocks then transpose those.
+template <class Tag, int kSide>
+HWY_INLINE void transpose_vectors(Tag tag, hn::Vec<Tag> (&rows)[kSide]) {
+  constexpr int kInBlock = kSide / 4;
+  hn::Vec<Tag> dealt[kSide];
+  SHEAF_UNROLLED_FOR(int group = 0; group < 4; ++group) {
+    hn::Vec<Tag> square[kInBlock];
+    SHEAF_UNROLLED_FOR(int k = 0; k < kInBlock; ++k) square[k] = rows[group * kInBlock + k];
+    transpose_blocks(tag, square);
+    SHEAF_UNROLLED_FOR(int k = 0; k < kInBlock; ++k) dealt[4 * k + group] = square[k];
+  }
+  SHEAF_UNROLLED_FOR(int round = 0; round < 2; ++round) {
+    SHEAF_UNROLLED_FOR(int k = 0; k < kSide / 2; ++k) {
+      rows[k] = alternate_blocks<false>(dealt[2 * k], dealt[2 * k + 1]);
+      rows[k + kSide / 2] = alternate_blocks<true>(dealt[2 * k], dealt[2 * k + 1]);
+    }
+    SHEAF_UNROLLED_FOR(int k = 0; k < kSide; ++k) dealt[k] = rows[k];
+  }
+}
+#endif
+
+// Moves kSide consecutive entries of each of a vector's worth of lines, which lie `stride` apart, to `rows`,
+// or from them if T is not const. kSide is a block's lanes, or with kTransposesVectors a vector's.
+template <class Tag, class T, int kSide>
+HWY_INLINE void move_transposed(Tag tag, T* first, int64_t stride, hn::Vec<Tag> (&rows)[kSide]) {
+  constexpr bool kIsBlock = kSide == kBlockLanes<hn::TFromD<Tag>>;
+  if constexpr (std::is_const_v<T>) {
+    SHEAF_UNROLLED_FOR(int k = 0; k < kSide; ++k) {
+      rows[k] = kIsBlock ? load_blocks(tag, first + k * stride, kSide * stride)
+                         : hn::LoadU(tag, first + k * stride);
+    }
+  }
+  if constexpr (kIsBlock) {
+    transpose_blocks(tag, rows);
+  } else {
+    transpose_vectors(tag, rows);
+  }
+  if constexpr (!std::is_const_v<T>) {
+    SHEAF_UNROLLED_FOR(int k = 0; k < kSide; ++k) {
+      kIsBlock ? store_blocks(tag, rows[k], first + k * stride, kSide * stride)
+               : hn::StoreU(rows[k], tag, first + k * stride);
+    }
+  }
+}
+
 }  // namespace sheaf::simd::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 

@@ -1,24 +1,13 @@
 #include "solve/solve.h"
 
 #include "batch/fill.h"
-#include "lapack/routines.h"
 #include "solve/job.h"
 
 namespace sheaf::solve {
-namespace {
-
-batch::Matrices squares_of(const Tensor& tensor, uint32_t flags) {
-  check_flags(flags, 0);
-  batch::Matrices a(tensor);
-  a.require_square();
-  if (!a.empty()) lapack::check_size(a.rows(), a.columns());
-  return a;
-}
-
-}  // namespace
 
 void solve(const Context& context, const Tensor& tensor, const Tensor& b, uint32_t flags, Output& x) {
-  batch::Matrices a = squares_of(tensor, flags);
+  check_flags(flags, 0);
+  batch::Matrices a = batch::Matrices::squares(tensor);
   a.add_right_sides(b);
   const Problem problem = {a.problem(), b.shape().back(), false};
   prepare_outputs({{"a", &tensor}, {"b", &b}},
@@ -28,7 +17,8 @@ void solve(const Context& context, const Tensor& tensor, const Tensor& b, uint32
 }
 
 void inverse(const Context& context, const Tensor& tensor, uint32_t flags, Output& inverse, Output& det) {
-  const batch::Matrices a = squares_of(tensor, flags);
+  check_flags(flags, 0);
+  const batch::Matrices a = batch::Matrices::squares(tensor);
   prepare_outputs({{"a", &tensor}}, {{"inverse", inverse, a.dtype(), a.result_shape({a.rows(), a.rows()})},
                                      {"det", det, a.dtype(), a.result_shape({})}});
   const batch::Outputs outputs = {inverse.tensor(), det.tensor()};

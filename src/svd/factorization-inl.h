@@ -13,18 +13,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace sheaf::svd::HWY_NAMESPACE {
 
-template <Number V>
-struct SvdFor {
-  using Type = BlockedSvd<V>;
-};
-template <IsPack V>
-struct SvdFor<V> {
-  using Type = LaneSvd<V>;
-};
-
 // The usual method, through a bidiagonal matrix.
 template <Number V>
-using Svd = typename SvdFor<V>::Type;
+using Svd = OfFamily<V, LaneSvd, BlockedSvd>;
 
 template <class T>
 Family svd_family(const Context& context, const batch::Problem& problem, const Shape& shape) {

@@ -86,11 +86,8 @@ class JacobiSvd {
  private:
   enum Square { kR, kRotations, kSorted, kSpare };
 
-  Tile<V> make_tile(Engine& engine) const { return {engine.scratch, shape_.columns, shape_.columns}; }
-  // Its rows are contiguous.
-  HWY_INLINE Matrix<V> square(Square which) const {
-    return IsPack<V> ? squares_[which].view().transposed() : squares_[which].view();
-  }
+  RowMajorTile<V> make_tile(Engine& engine) const { return {engine.scratch, shape_.columns, shape_.columns}; }
+  HWY_INLINE Matrix<V> square(Square which) const { return squares_[which].view(); }
   HWY_INLINE Matrix<V> row_of_r(int64_t i) const { return square(kR).transposed().column(i); }
   bool is_square() const { return shape_.rows == shape_.columns; }
   Index* row_order() const { return orders_.data() + shape_.columns; }
@@ -111,7 +108,7 @@ class JacobiSvd {
     Real* factors = values() + n;
     const Matrix<V> rows = square(kSorted);
     permute_rows(Permute::kIntoOrder, orders_.data(), square(kR), rows);
-    const Mask is_short = values_[n - 1] * values_[n - 1] < Real(2 * RowRotations<V>::kLeastSquare);
+    const Mask is_short = values_[n - 1] * values_[n - 1] < Real(2 * kLeastRowSquare<V>);
     for (int64_t j = 0; j < n; ++j) factors[j] = select(is_short, Real(1), Real(1) / values_[j]);
     scale_columns(rows.transposed(), factors);
     if (any(is_short)) complete(is_short, rows.transposed(), factors);
@@ -137,7 +134,7 @@ class JacobiSvd {
   Shape shape_;
   int threads_;
   Qr qr_, completion_;
-  Tile<V> squares_[4];
+  RowMajorTile<V> squares_[4];
   Vector<Real> values_;   // and room for as many factors
   Vector<Index> orders_;  // of the values, then of A's rows
   Real up_{1};

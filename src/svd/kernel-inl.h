@@ -41,8 +41,8 @@ void run_method(const Run& run, const batch::Problem& given) {
     const MaskOf<V> is_graded = svd.is_graded();
     for_each_lane(is_graded, [&](int lane) { run.defer(index + lane); });
     if (all(is_graded)) continue;
-    const Matrix<V> u = left.at(index);
-    const Matrix<V> w = right.at(index);
+    const Matrix<V> u = kVectors ? left.at(index) : absent<V>();
+    const Matrix<V> w = kVectors ? right.at(index) : absent<V>();
     for_each_lane(svd.factor(u, w) && !is_graded, [&](int lane) { run.give_up(index + lane); });
 
     if constexpr (IsReal<V>) {

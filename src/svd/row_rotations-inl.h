@@ -10,7 +10,7 @@
 #include <atomic>
 #include <cmath>
 
-#include "svd/method-inl.h"
+#include "svd/blocked/block_pair-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sheaf::svd::HWY_NAMESPACE {
@@ -22,6 +22,7 @@ class RowRotations {
   // What a loop along a row, or over pairs of rows, takes at a time.
   using Line = std::conditional_t<IsPack<V>, V, PackOf<ElementOf<V>>>;
   using Real = RealOf<Line>;
+  using Tolerance = CosineLimit<Scalar>;
   static constexpr int64_t kStep = IsPack<V> ? 1 : kLanes<Line>;
 
  public:
@@ -29,9 +30,6 @@ class RowRotations {
   // rotated alike. `squares` is room for a number a row.
   RowRotations(const Matrix<V>& rows, const Matrix<V>& follower, RealOf<V>* squares)
       : rows_(rows), follower_(follower), squares_(squares) {}
-
-  // A row with a smaller square is left as it is.
-  static constexpr Scalar kLeastSquare = Limits<V>::min() / Limits<V>::epsilon();
 
   // Convergence is quadratic, so a lane rests after a sweep of only fine rotations. Among many rows, the
   // first sweeps pass over cosines that the others would spoil again. Returns the lanes that have not come to
@@ -42,11 +40,11 @@ class RowRotations {
     const auto finest = std::sqrt(static_cast<Scalar>(std::max<int64_t>(n, 16))) * Limits<V>::epsilon();
     const FlushSubnormals flush;
     Mask is_active = !no_lanes<V>();
-    Scalar passed_over = n > 2 * kBlock ? 0x1p-7 : 0;
+    Scalar passed_over = n > 16 ? 0x1p-4 : 0;
     for (int count = 0; count < kMostSweeps && any(is_active); ++count) {
       for (int64_t i = 0; i < n; ++i) squares_[i] = squares_in(rows_.transposed().column(i));
       const Sweep sweep = {Tolerance(std::max(passed_over, finest)), is_active,
-                           IsPlain<V> && passed_over > finest};
+                           IsPlain<V> && passed_over > std::max(finest, kLeastSampledCosine)};
       if constexpr (IsPack<V>) {
         is_active = rotate_all(sweep, 0, 1, [] {});
       } else {
@@ -64,14 +62,11 @@ class RowRotations {
 
  private:
   // Rows in a block. Two blocks stay in L1 while their rows meet, so many pairs at a time.
-  static constexpr int64_t kBlock = 8;
+  static constexpr int64_t kBlock = IsPack<V> ? 8 : kPanel<V>;
+  // Finer sweeps turn so many pairs that a sample would spare nothing.
+  static constexpr Scalar kLeastSampledCosine = 0x1p-20;
   // Dot products that hide each other's latency.
   static constexpr int kDots = IsPack<V> ? 2 : 4;
-
-  struct Tolerance {
-    explicit Tolerance(Scalar cosine) : cosine(cosine), inverse(1 / cosine) {}
-    Scalar cosine, inverse;
-  };
 
   struct Sweep {
     Tolerance tolerance;
@@ -132,35 +127,10 @@ class RowRotations {
     }
   }
 
-  // The angle between two rows, from their squared norms and their dot product. No product leaves the range.
-  struct Angle {
-    HWY_INLINE Angle(const Real& xx, const Real& yy, const Line& xy)
-        : xx(xx), yy(yy), xy(xy), down(Scale<Real>(max(xx, yy)).down) {}
-
-    // False if a row is too short to square.
-    HWY_INLINE MaskOf<Line> exceeds(const Tolerance& tolerance) const {
-      return magnitude(xy) * (magnitude(xy) * down * Real(tolerance.inverse)) >
-                 min(xx, yy) * (max(xx, yy) * down * Real(tolerance.cosine)) &&
-             min(xx, yy) >= Real(kLeastSquare);
-    }
-
-    // Of the smaller rotation that makes it a right angle.
-    HWY_INLINE Line tangent() const {
-      const Line coupling = xy * (down + down);
-      const Real gap = (yy - xx) * down;
-      return coupling * (Real(1) / (gap + copy_sign(sqrt(add_abs2(coupling, gap * gap)), gap)));
-    }
-
-    Real xx, yy;
-    Line xy;
-    Real down;
-  };
-
   // Returns the lanes in which a pair was so far from orthogonal, or turned so far, that it may have spoiled
   // another. A pair that needs no rotation gets exactly the identity.
   HWY_NOINLINE Mask rotate_pairs(const Sweep& sweep, const Pairs& pairs) const {
     constexpr int64_t kRoom = std::max(kBlock, kStep);
-    const Tolerance coarse(std::sqrt(Limits<V>::epsilon()));
     V dots[kRoom], xx[kRoom], yy[kRoom], cosines[kRoom], sines[kRoom];
     for (int64_t k = 0; k < (IsPack<V> ? pairs.count : kRoom); ++k) {
       xx[k] = V(k < pairs.count ? squares_[pairs.x[k]] : RealOf<V>(0));
@@ -171,7 +141,7 @@ class RowRotations {
 
     Mask is_coarse = no_lanes<V>();
     for (int64_t k = 0; k < pairs.count; k += kStep) {
-      const Angle angle(real(get(xx + k)), real(get(yy + k)), get(dots + k));
+      const Angle<Line> angle(real(get(xx + k)), real(get(yy + k)), get(dots + k));
       MaskOf<Line> rotates = angle.exceeds(sweep.tolerance);
       if constexpr (IsPack<V>) rotates = rotates && sweep.is_active;
       if (!any(rotates)) continue;
@@ -182,8 +152,7 @@ class RowRotations {
       put(Line(angle.yy + moved), yy + k);
       put(Line(cosine), cosines + k);
       put(tangent * cosine, sines + k);
-      const MaskOf<Line> may_spoil =
-          rotates && (angle.exceeds(coarse) || magnitude(tangent) > Real(coarse.cosine));
+      const MaskOf<Line> may_spoil = rotates && angle.is_coarse(tangent);
       if constexpr (IsPack<V>) {
         is_coarse = is_coarse || may_spoil;
       } else {
@@ -197,8 +166,7 @@ class RowRotations {
       squares_[pairs.x[k]] = real(xx[k]);
       squares_[pairs.y[k]] = real(yy[k]);
       rotate(cosine, Line(sines[k]), &rows_(pairs.x[k], 0), &rows_(pairs.y[k], 0), rows_.columns);
-      // A long row may have to turn a short one by an angle that is lost on rows of like length.
-      const Mask is_felt = magnitude(sines[k]) > RealOf<V>(Limits<V>::epsilon() / 8);
+      const Mask is_felt = is_felt_by_unit_rows(sines[k]);
       if (!follower_ || !any(is_felt)) continue;
       rotate(cosine, Line(keep_if(is_felt, sines[k])), &follower_(pairs.x[k], 0), &follower_(pairs.y[k], 0),
              rows_.columns);
@@ -206,34 +174,54 @@ class RowRotations {
     return is_coarse;
   }
 
+  // A round in which rows of one block meet rows of another. Within one block it is a tournament: an odd
+  // number of rows go round, and the one that is left over meets the last, if there is one.
+  HWY_INLINE static Pairs pairs_of(int64_t upper, int64_t lower, int64_t size, int64_t round,
+                                   int64_t rounds) {
+    Pairs pairs;
+    for (int64_t j = 0; j < size; ++j) {
+      const int64_t i = upper != lower ? (round + j) % kBlock
+                        : j == rounds  ? (round + round % 2 * rounds) / 2
+                                       : round - j + (j > round ? rounds : 0);
+      pairs.x[pairs.count] = upper * kBlock + i;
+      pairs.y[pairs.count] = lower * kBlock + j;
+      pairs.count += upper != lower || i < j ? 1 : 0;
+    }
+    return pairs;
+  }
+
   // Each row of one block meets each of the other, or each other row of its own.
   HWY_INLINE Mask rotate_blocks(const Sweep& sweep, int64_t upper, int64_t lower) const {
     const int64_t size = std::min(kBlock, rows_.rows - lower * kBlock);
+    const int64_t rounds = upper == lower ? (size - 1) | 1 : kBlock;
     Mask is_coarse = no_lanes<V>();
-    for (int64_t round = 0; round < (upper == lower ? 2 * size - 3 : kBlock); ++round) {
-      Pairs pairs;
-      for (int64_t j = 0; j < size; ++j) {
-        const int64_t i = upper == lower ? round + 1 - j : (round + j) % kBlock;
-        pairs.x[pairs.count] = upper * kBlock + i;
-        pairs.y[pairs.count] = lower * kBlock + j;
-        pairs.count += upper != lower || (i >= 0 && i < j) ? 1 : 0;
+    for (int64_t round = 0; round < rounds; ++round) {
+      if constexpr (IsPlain<V>) {
+        if (upper != lower && round == (sweep.samples ? 1 : 0) && !is_coarse) {
+          if (sweep.samples) break;
+          const BlockPair<V> pair = {rows_, follower_, squares_, upper * kBlock, lower * kBlock};
+          if (const std::optional<bool> was_coarse = pair.rotate_at_once(sweep.tolerance)) return *was_coarse;
+        }
       }
-      is_coarse = rotate_pairs(sweep, pairs) || is_coarse;
-      if (sweep.samples && upper != lower && !any(is_coarse)) break;
+      is_coarse = rotate_pairs(sweep, pairs_of(upper, lower, size, round, rounds)) || is_coarse;
     }
     return is_coarse;
   }
 
   // One member's share of a sweep. Pairs of blocks with one sum of indices share no row, and by rising sums
-  // they are the cyclic order by rows.
+  // they give the bits of the order by rows, in which one thread keeps a block in L1.
   template <class Meet>
   Mask rotate_all(const Sweep& sweep, int member, int members, const Meet& meet) const {
     const int64_t blocks = ceil_div(rows_.rows, kBlock);
     Mask is_coarse = no_lanes<V>();
-    for (int64_t sum = 0; sum < 2 * blocks - 1; ++sum) {
+    for (int64_t upper = 0; members == 1 && upper < blocks; ++upper) {
+      for (int64_t lower = upper; lower < blocks; ++lower)
+        is_coarse = rotate_blocks(sweep, upper, lower) || is_coarse;
+      meet();
+    }
+    for (int64_t sum = 0; members > 1 && sum < 2 * blocks - 1; ++sum) {
       for (int64_t upper = std::max<int64_t>(sum - blocks + 1, 0); upper <= sum / 2; ++upper) {
-        if (members == 1 || upper % members == member)
-          is_coarse = rotate_blocks(sweep, upper, sum - upper) || is_coarse;
+        if (upper % members == member) is_coarse = rotate_blocks(sweep, upper, sum - upper) || is_coarse;
       }
       meet();
     }

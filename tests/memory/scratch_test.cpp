@@ -54,7 +54,7 @@ TEST_CASE("scratch does not grow with the batch") {
   for (const Operation& operation : kMatrixOperations) {
     check_scratch(operation, 8192, {3, 3});
     check_scratch(operation, 256, {12, 12});
-    check_scratch(operation, 16, {70, 70});  // enough for lanes, where they take this order
+    check_scratch(operation, 64, {70, 70});  // enough for lanes, where they take this order
     check_scratch(operation, 4, {130, 130});
   }
   // One matrix serves a bounded number of right-hand sides at a time.

@@ -24,6 +24,12 @@ struct Block {
   const Matrix<const T>& b;
   const Matrix<T>& c;
   int64_t top, bottom, begin, end;
+
+  // Shorter tiles then skip more of its zeros.
+  bool is_mostly_triangle() const {
+    const int64_t side = std::min(a.rows, a.columns);
+    return form.triangle != Triangle::kNone && top < side && begin < side && side <= Tuned<T>::kNarrowStrip;
+  }
 };
 
 // conj(a) b is conj(a conj(b)), which spares the inner loop a change of each entry of A.
@@ -91,7 +97,12 @@ HWY_INLINE void multiply_block(const Block<T>& block, int64_t column) {
   constexpr int64_t kWidth = kLanes<PackOf<T>>;
   for (int64_t left = ceil_div(block.c.columns - column, kWidth);
        left >= kVectors && !(kVectors == 3 && left == 4); left -= kVectors, column += kVectors * kWidth) {
-    multiply_columns<Tuned<T>::tile_rows(kVectors), kVectors>(block, block.top, column);
+    constexpr int kRows = Tuned<T>::tile_rows(kVectors);
+    if (kVectors > 1 && kRows == 8 && block.is_mostly_triangle()) {
+      multiply_columns<std::min(kRows, 4), kVectors>(block, block.top, column);
+    } else {
+      multiply_columns<kRows, kVectors>(block, block.top, column);
+    }
   }
   if constexpr (kVectors > 1) {
     if (column < block.c.columns) multiply_block<kVectors - 1>(block, column);

@@ -59,28 +59,30 @@ HWY_NOINLINE void copy_entries(const Matrix<const T> from, const Matrix<T> to, c
   }
 }
 
-// From column-major to row-major, by tiles one 128-bit block high and one vector wide. A band of them uses up
-// each cache line of the source. The last tiles overlap the ones before them.
-template <class Tag, class T, class Scaling>
-void copy_transposing(Tag tag, const Matrix<const T> from, const Matrix<T> to, const Scaling scaling) {
-  constexpr int kHeight = 16 / sizeof(T);
+// From column-major to row-major, by tiles kHeight high and one vector wide. A band of them uses up each
+// cache line of the source. The last tiles overlap the ones before them.
+template <int kHeight, class Tag, class T, class Scaling>
+HWY_NOINLINE void copy_tiles(Tag tag, const Matrix<const T> from, const Matrix<T> to, const Scaling scaling) {
   constexpr int64_t kWidth = hn::MaxLanes(Tag()) / kParts<T>;
   constexpr int64_t kBand = tuning::kCacheLineBytes / sizeof(T);
-  if (to.rows < kHeight || to.columns < kHeight) return copy_entries(from, to, scaling);
-  if constexpr (kWidth > kHeight) {
-    if (to.columns < kWidth) return copy_transposing(hn::Half<Tag>(), from, to, scaling);
-  }
+  constexpr bool kIsBlock = kHeight * sizeof(T) == 16;
   const hn::Repartition<std::conditional_t<sizeof(T) == 4, float, double>, Tag> entries;
   const auto copy_tile = [&](int64_t i, int64_t j) SHEAF_INLINE_LAMBDA {
-    const T* source = from.data + j * from.column_stride + i;
-    T* target = to.data + i * to.row_stride + j;
+    const T* source = opaque(from.data + j * from.column_stride + i);
+    T* target = opaque(to.data + i * to.row_stride + j);
     hn::Vec<decltype(entries)> rows[kHeight];
-    for (int k = 0; k < kHeight; ++k) {
-      rows[k] = hn::BitCast(entries, load_blocks(tag, parts_at(source + k * from.column_stride),
-                                                 kHeight * kParts<T> * from.column_stride));
+    SHEAF_UNROLLED_FOR(int k = 0; k < kHeight; ++k) {
+      const auto* parts = parts_at(source + k * from.column_stride);
+      rows[k] =
+          hn::BitCast(entries, kIsBlock ? load_blocks(tag, parts, kHeight * kParts<T> * from.column_stride)
+                                        : hn::LoadU(tag, parts));
     }
-    transpose_blocks(entries, rows);
-    for (int k = 0; k < kHeight; ++k) {
+    if constexpr (kIsBlock) {
+      transpose_blocks(entries, rows);
+    } else {
+      transpose_vectors(entries, rows);
+    }
+    SHEAF_UNROLLED_FOR(int k = 0; k < kHeight; ++k) {
       hn::StoreU(hn::Mul(hn::BitCast(tag, rows[k]), scaling.at(tag, i + k, j * kParts<T>)), tag,
                  parts_at(target + k * to.row_stride));
     }
@@ -93,6 +95,22 @@ void copy_transposing(Tag tag, const Matrix<const T> from, const Matrix<T> to, c
       copy_tile(last, j);
     }
   }
+}
+
+// By the largest tiles that fit.
+template <class Tag, class T, class Scaling>
+HWY_INLINE void copy_transposing(Tag tag, const Matrix<const T>& from, const Matrix<T>& to,
+                                 const Scaling scaling) {
+  constexpr int kInBlock = 16 / sizeof(T);
+  constexpr int kWidth = hn::MaxLanes(Tag()) / kParts<T>;
+  if (to.rows < kInBlock || to.columns < kInBlock) return copy_entries(from, to, scaling);
+  if constexpr (kWidth > kInBlock) {
+    if (to.columns < kWidth) return copy_transposing(hn::Half<Tag>(), from, to, scaling);
+  }
+  if constexpr (kTransposesVectors && kWidth == 4 * kInBlock && kInBlock > 1) {
+    if (to.rows >= kWidth) return copy_tiles<kWidth>(tag, from, to, scaling);
+  }
+  copy_tiles<kInBlock>(tag, from, to, scaling);
 }
 
 template <class T, class Scaling>

@@ -51,17 +51,17 @@ SHEAF_INLINE_IF_FIXED void multiply(Engine& /*engine*/, const Matrix<V> a, LeftF
 }
 
 template <IsPack V>
-HWY_NOINLINE void solve_lower(const Matrix<V> lower, const Matrix<V> inverses, const Matrix<V>& b) {
+SHEAF_INLINE_IF_FIXED void solve_lower(const Matrix<V> lower, const Matrix<V> inverses, const Matrix<V>& b) {
   for_each_group<Tuned<V>::kReflectedTogether>(
       b, [&]<int kWidth>(const Matrix<V> x, Constant<kWidth>) SHEAF_INLINE_LAMBDA {
-        for (int64_t i = 0; i < x.rows; ++i) {
+        SHEAF_FOR (int64_t i = 0; i < x.rows; ++i) {
           V sums[kWidth];
           SHEAF_UNROLLED_FOR(int c = 0; c < kWidth; ++c) sums[c] = x(i, c);
-          for (int64_t k = 0; k < i; ++k) {
+          SHEAF_FOR (int64_t k = 0; k < i; ++k) {
             const V entry = lower(i, k);
             SHEAF_UNROLLED_FOR(int c = 0; c < kWidth; ++c) sums[c] = neg_mul_add(entry, x(k, c), sums[c]);
           }
-          const V inverse = inverses(i, 0);
+          const V inverse = inverses ? inverses(i, 0) : V(1);
           SHEAF_UNROLLED_FOR(int c = 0; c < kWidth; ++c) x(i, c) = sums[c] * inverse;
         }
       });

@@ -1,7 +1,8 @@
 // Moves between matrices in memory and tiles, which hold one matrix a lane: lane l is matrix l of the stack.
 //
-// Dense matrices are transposed a block of 128 bits at a time. A matrix's last block overlaps the one before
-// it, so nothing outside the matrix is touched. A stack whose step is 1 is a tile already.
+// Dense matrices are transposed a block at a time: 128 bits, or a whole vector. A matrix's last block
+// overlaps the one before it, so nothing outside the matrix is touched. A stack whose step is 1 is a tile
+// already.
 #if defined(SHEAF_DENSE_LANES_COPY_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef SHEAF_DENSE_LANES_COPY_INL_H
 #undef SHEAF_DENSE_LANES_COPY_INL_H
@@ -13,6 +14,7 @@
 
 #include "core/stack.h"
 #include "dense/entrywise-inl.h"
+#include "dense/lanes/algebra-inl.h"
 #include "simd/prefetch.h"
 #include "simd/transpose-inl.h"
 
@@ -36,6 +38,18 @@ class TileCursor {
     return entry;
   }
 
+  template <int kCount>
+  HWY_INLINE void take(V* (&entries)[kCount]) {
+    if (row_ + kCount > tile_.rows) {
+      SHEAF_UNROLLED_FOR(int k = 0; k < kCount; ++k) entries[k] = &next();
+      return;
+    }
+    SHEAF_UNROLLED_FOR(int k = 0; k < kCount; ++k) entries[k] = at_ + k * tile_.row_stride;
+    at_ = entries[kCount - 1];
+    row_ += kCount - 1;
+    next();
+  }
+
  private:
   Matrix<V> tile_;
   int64_t row_;
@@ -50,28 +64,23 @@ HWY_INLINE auto* parts_at(T* element) {
   return reinterpret_cast<std::conditional_t<std::is_const_v<T>, const Scalar, Scalar>*>(element);
 }
 
-template <class T, IsPack V>
+// The next kSide floats or doubles of each matrix.
+template <int kSide, class T, IsPack V>
 HWY_INLINE void move_block(T* first, int64_t step, TileCursor<V>& cursor) {
-  constexpr int kSide = kBlockLanes<ScalarOf<V>>;
   const typename RealOf<V>::Tag tag;
-  const int64_t stride = step * kParts<V>;
-  V* entries[kSide];
-  SHEAF_UNROLLED_FOR(int k = 0; k < kSide; ++k)
-  entries[k] = k % kParts<V> == 0 ? &cursor.next() : entries[k - 1];
+  const int64_t stride = opaque(step * kParts<V>);
+  first = opaque(first);
+  V* entries[kSide / kParts<V>];
+  cursor.take(entries);
   SHEAF_UNROLLED_FOR(int w = 0; w < Traits<V>::kVectors; ++w) {
     auto* parts = parts_at(first) + w * HWY_LANES(ScalarOf<V>) * stride;
     hn::Vec<decltype(tag)> rows[kSide];
-    if constexpr (std::is_const_v<T>) {
-      SHEAF_UNROLLED_FOR(int k = 0; k < kSide; ++k)
-      rows[k] = load_blocks(tag, parts + k * stride, kSide * stride);
-      transpose_blocks(tag, rows);
-      SHEAF_UNROLLED_FOR(int k = 0; k < kSide; ++k) part_of(*entries[k], k % kParts<V>).vectors[w] = rows[k];
-    } else {
-      SHEAF_UNROLLED_FOR(int k = 0; k < kSide; ++k) rows[k] = part_of(*entries[k], k % kParts<V>).vectors[w];
-      transpose_blocks(tag, rows);
-      SHEAF_UNROLLED_FOR(int k = 0; k < kSide; ++k)
-      store_blocks(tag, rows[k], parts + k * stride, kSide * stride);
+    if constexpr (std::is_const_v<T>) move_transposed(tag, parts, stride, rows);
+    SHEAF_UNROLLED_FOR(int k = 0; k < kSide; ++k) {
+      auto& vector = part_of(*entries[k / kParts<V>], k % kParts<V>).vectors[w];
+      std::is_const_v<T> ? vector = rows[k] : rows[k] = vector;
     }
+    if constexpr (!std::is_const_v<T>) move_transposed(tag, parts, stride, rows);
   }
 }
 
@@ -108,21 +117,62 @@ HWY_INLINE void move_neighbours(T* first, V& entry) {
   }
 }
 
+// Real matrices of two to four entries, with no gap between them.
+template <class T, IsRealPack V>
+HWY_INLINE void move_interleaved(T* first, const Matrix<V>& tile) {
+  with_constant<3>(tile.rows * tile.columns - 1, [&]<int kMore>(Constant<kMore>) SHEAF_INLINE_LAMBDA {
+    const typename V::Tag tag;
+    V* entries[kMore + 1];
+    TileCursor<V>(tile, 0).take(entries);
+    SHEAF_UNROLLED_FOR(int w = 0; w < Traits<V>::kVectors;
+                       ++w, first += (kMore + 1) * HWY_LANES(ScalarOf<V>)) {
+      const auto at = [&](int k) SHEAF_INLINE_LAMBDA -> auto& { return entries[k]->vectors[w]; };
+      if constexpr (std::is_const_v<T>) {
+        if constexpr (kMore == 1) hn::LoadInterleaved2(tag, first, at(0), at(1));
+        if constexpr (kMore == 2) hn::LoadInterleaved3(tag, first, at(0), at(1), at(2));
+        if constexpr (kMore == 3) hn::LoadInterleaved4(tag, first, at(0), at(1), at(2), at(3));
+      } else {
+        if constexpr (kMore == 1) hn::StoreInterleaved2(at(0), at(1), tag, first);
+        if constexpr (kMore == 2) hn::StoreInterleaved3(at(0), at(1), at(2), tag, first);
+        if constexpr (kMore == 3) hn::StoreInterleaved4(at(0), at(1), at(2), at(3), tag, first);
+      }
+    }
+  });
+}
+
+// Moves the entries from `done` on in blocks of kSide, and returns where it stopped. It leaves `spared` or
+// fewer to a narrower block.
+template <int kSide, class T, IsPack V>
+HWY_INLINE int64_t move_blocks(T* first, int64_t step, const Matrix<V>& tile, int64_t done, int64_t spared) {
+  constexpr int kEntries = kSide / kParts<V>;
+  const int64_t entries = tile.rows * tile.columns;
+  if constexpr (kEntries > 0) {
+    if (entries < kEntries || done == entries) return done;
+    const int64_t blocks = (entries - done) / kEntries;
+    TileCursor<V> cursor(tile, done);
+    SHEAF_FOR (int64_t block = 0; block < blocks; ++block)
+      move_block<kSide>(first + done + block * kEntries, step, cursor);
+    done += blocks * kEntries;
+    if (entries - done <= spared) return done;
+    TileCursor<V> last(tile, entries - kEntries);
+    move_block<kSide>(first + entries - kEntries, step, last);
+    return entries;
+  }
+  return done;
+}
+
 template <class T, IsPack V>
 SHEAF_INLINE_IF_FIXED void move_column_major(T* first, int64_t step, const Matrix<V> tile) {
-  constexpr int kEntries = kBlockLanes<ScalarOf<V>> / kParts<V>;
+  constexpr int kVectorLanes = HWY_LANES(ScalarOf<V>);
   const int64_t entries = tile.rows * tile.columns;
-  TileCursor<V> cursor(tile, 0);
-  if constexpr (kEntries > 0) {
-    if (entries >= kEntries) {
-      const int64_t blocks = entries / kEntries;
-      SHEAF_FOR (int64_t block = 0; block < blocks; ++block)
-        move_block(first + block * kEntries, step, cursor);
-      if (entries % kEntries == 0) return;
-      TileCursor<V> last(tile, entries - kEntries);
-      return move_block(first + entries - kEntries, step, last);
-    }
+  if constexpr (IsReal<V>) {
+    if (step == entries && entries >= 2 && entries <= 4) return move_interleaved(first, tile);
   }
+  int64_t done = 0;
+  if constexpr (kTransposesVectors)
+    done = move_blocks<kVectorLanes>(first, step, tile, done, kVectorLanes / 2 / kParts<V>);
+  if (move_blocks<kBlockLanes<ScalarOf<V>>>(first, step, tile, done, 0) > 0) return;
+  TileCursor<V> cursor(tile, 0);
   SHEAF_FOR (int64_t entry = 0; entry < entries; ++entry) move_entry(first + entry, step, cursor.next());
 }
 
@@ -177,11 +227,11 @@ HWY_INLINE void column_maxima(const Matrix<V>& a, RealOf<V>* maxima, int /*threa
 
 // Asks for `count` entries' worth of the memory of the tile at `index`, from entry `first` on, so that a tile
 // can arrive a share at each stage of a kernel.
-template <IsPack V, class T>
+template <IsPack V, Cache kCache = Cache::kL1, class T>
 HWY_INLINE void prefetch_share(const Stack<T>& stack, int64_t index, int64_t first, int64_t count) {
   if (stack.step == 1) return;  // a stream for each entry, which the CPU follows by itself
   constexpr auto kBytes = static_cast<int64_t>(sizeof(V));
-  prefetch(stack.data, index * stack.step * int64_t{sizeof(T)} + first * kBytes, count * kBytes);
+  prefetch<kCache>(stack.data, index * stack.step * int64_t{sizeof(T)} + first * kBytes, count * kBytes);
 }
 
 // For a kernel that waits for memory, and reads a tile in an order that the CPU does not follow: asks for the

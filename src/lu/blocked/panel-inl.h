@@ -36,16 +36,15 @@ class PanelElimination {
       for (int lane = 0; lane < kLanes<V>; ++lane) numbers[lane] = T(lane);
       return numbers;
     }();
-    PivotSearch<Real> search;
+    Candidates candidates;
     for (int64_t i = 0; i < a_.rows; i += kLanes<V>) {
       const Real row = real(load<V>(kCounting.data())) + number<Real>(i);
-      offer(search, load<V>(&a_(i, 0)),
-            labels_[i / kLanes<V>] = select(row < number<Real>(a_.rows), row, Real(kSpent)));
+      labels_[i / kLanes<V>] = select(row < number<Real>(a_.rows), row, Real(kSpent));
+      candidates.offer(load<V>(&a_(i, 0)), load<V>(&a_(i, a_.columns > 1 ? 1 : 0)), labels_[i / kLanes<V>]);
     }
     for (int64_t j = 0; j < a_.columns; ++j) {
-      rows[j] = found_row(search);
       with_constant<kPanel<T>>(a_.columns - j, [&]<int kColumns>(Constant<kColumns>) SHEAF_INLINE_LAMBDA {
-        search = step<kColumns>(j, rows[j]);
+        rows[j] = step<kColumns>(&a_(0, j), candidates);
       });
     }
     return a_;
@@ -54,45 +53,76 @@ class PanelElimination {
  private:
   static constexpr int kSpent = -1;
 
-  HWY_INLINE static void offer(PivotSearch<Real>& search, const V& entries, const Real& labels) {
-    search.offer(select(labels == Real(kSpent), labels, abs1(entries)), labels);
+  // Each lane's best row, and its first two entries. The next step then need not wait to load them.
+  struct Candidates {
+    HWY_INLINE Candidates() : entry(0), neighbour(0) {}
+    HWY_INLINE void offer(const V& entries, const V& neighbours, const Real& labels) {
+      const MaskOf<V> is_better = search.offer(select(labels == Real(kSpent), labels, abs1(entries)), labels);
+      entry = select(is_better, entries, entry);
+      neighbour = select(is_better, neighbours, neighbour);
+    }
+
+    PivotSearch<Real> search;
+    V entry, neighbour;
+  };
+
+  // One lane of `x`, in every lane.
+  template <class X>
+  HWY_INLINE static X spread(X x, int64_t lane) {
+    SHEAF_UNROLLED_FOR(int part = 0; part < kParts<X>; ++part) {
+      RealOf<T> lanes[kLanes<V>];
+      store(part_of(x, part), lanes);
+      part_of(x, part) = Real(lanes[lane]);
+    }
+    return x;
   }
 
-  // The first of the lanes' best. If the column is NaN, any row that is left.
-  HWY_INLINE int64_t found_row(const PivotSearch<Real>& search) const {
+  // The lane that has the first of the best rows. If the column is NaN, any row that is left is put there.
+  HWY_INLINE int64_t choose_lane(PivotSearch<Real>& search) const {
     const typename Real::Tag tag;
     Real best;
     best.vectors[0] = hn::MaxOfLanes(tag, search.largest.vectors[0]);
-    const Real rows = select(search.largest == best, search.row, Real(Limits<T>::max()));
-    const RealOf<T> first = hn::GetLane(hn::MinOfLanes(tag, rows.vectors[0]));
-    if (HWY_LIKELY(first >= 0 && first < Limits<T>::max())) return static_cast<int64_t>(first);
-    const RealOf<T>* labels = &lane_of(labels_[0], 0);
-    return static_cast<int64_t>(*std::max_element(labels, labels + round_up(a_.rows, kLanes<V>)));
+    MaskOf<V> is_best = search.largest == best && search.row >= Real(0);
+    if (HWY_UNLIKELY(hn::CountTrue(tag, is_best.vectors[0]) != 1)) {
+      if (any(is_best)) {
+        best.vectors[0] = hn::MinOfLanes(tag, select(is_best, search.row, Real(Limits<T>::max())).vectors[0]);
+      } else {
+        const RealOf<T>* labels = &lane_of(labels_[0], 0);
+        search.row = best = Real(*std::max_element(labels, labels + round_up(a_.rows, kLanes<V>)));
+      }
+      is_best = search.row == best;
+    }
+    return static_cast<int64_t>(hn::FindKnownFirstTrue(tag, is_best.vectors[0]));
   }
 
-  // For column j and the kColumns - 1 after it.
+  // For the column at `first` and the kColumns - 1 after it. Returns the pivot row.
   template <int kColumns>
-  HWY_INLINE PivotSearch<Real> step(int64_t j, int64_t pivot_row) const {
-    const Matrix<T> a = a_.columns_from(j);
-    const V inverse(pivot_inverse(a.data[pivot_row]));
-    const Real pivot_label = number<Real>(pivot_row);
+  HWY_INLINE int64_t step(T* first, Candidates& candidates) const {
+    const int64_t stride = a_.column_stride;
+    const T* end = first + a_.rows;
+    const int64_t lane = choose_lane(candidates.search);
+    const V inverse = spread(pivot_inverse(candidates.entry), lane);
+    const Real pivot_label = spread(candidates.search.row, lane);
+    const auto row = static_cast<int64_t>(hn::GetLane(pivot_label.vectors[0]));
     V u[kColumns];
-    SHEAF_UNROLLED_FOR(int c = 1; c < kColumns; ++c) u[c] = V(a.data[c * a.column_stride + pivot_row]);
-    PivotSearch<Real> search;
+    SHEAF_UNROLLED_FOR(int c = 1; c < kColumns; ++c)
+    u[c] = c == 1 ? spread(candidates.neighbour, lane) : V(first[c * stride + row]);
+    candidates.search.row = candidates.search.largest = Real(kSpent);
     Real* labels = labels_;
-    for (T* entries = a.data; entries < a.data + a.rows; entries += kLanes<V>, ++labels) {
+    for (T* entries = first; entries < end; entries += kLanes<V>, ++labels) {
       const Real label = *labels = select(*labels == pivot_label, Real(kSpent), *labels);
       const MaskOf<V> is_spent = label == Real(kSpent);
       const V column = load<V>(entries);
       const V multipliers = keep_if(!is_spent, column * inverse);
+      V updated[kColumns];
       SHEAF_UNROLLED_FOR(int c = 1; c < kColumns; ++c) {
-        const V updated = neg_mul_add(multipliers, u[c], load<V>(entries + c * a.column_stride));
-        store(updated, entries + c * a.column_stride);
-        if (c == 1) offer(search, updated, label);
+        updated[c] = neg_mul_add(multipliers, u[c], load<V>(entries + c * stride));
+        store(updated[c], entries + c * stride);
       }
+      if constexpr (kColumns > 1) candidates.offer(updated[1], updated[std::min(2, kColumns - 1)], label);
       store(select(is_spent, column, multipliers), entries);
     }
-    return search;
+    return row;
   }
 
   Matrix<T> a_;

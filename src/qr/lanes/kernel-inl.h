@@ -22,25 +22,31 @@ namespace sheaf::qr::HWY_NAMESPACE {
 template <IsPack V, int kOrder>
 class QrStages {
   static constexpr int kGroup = LaneQr<V, kOrder>::kGroup;
+  // Larger tiles leave no room in L1.
+  static constexpr Cache kAhead = kOrder != kAnyOrder ? Cache::kL1 : Cache::kL2;
 
  public:
   HWY_INLINE QrStages(Engine& engine, const Problem& problem)
-      : qr(engine, problem.shape()), q_(engine.scratch, problem.rows, problem.q_columns) {}
+      : qr(engine, problem.shape()),
+        q_(engine.scratch, problem.rows, problem.q_columns),
+        outgrows_cache_(problem.count > tuning::kSharedCacheBytes /
+                                            (problem.rows * (2 * problem.columns + problem.q_columns) *
+                                             Tuned<V>::kElementBytes)) {}
 
   HWY_INLINE void factor(const Job<ElementOf<V>>& job, int64_t index, int64_t ahead, int64_t j) {
     qr.factor_stage(j);
     const int64_t rows = q_.view().rows;
-    prefetch_share<V>(job.a, index + ahead, j * rows, kGroup * rows);
-    if (job.r)
-      prefetch_share<V>(job.r, index, j * (kOrder != kAnyOrder ? kOrder : job.r.rows),
-                        kGroup * (kOrder != kAnyOrder ? kOrder : job.r.rows));
+    prefetch_share<V, kAhead>(job.a, index + ahead, j * rows, kGroup * rows);
+    if (job.r && fetches_results())
+      prefetch_share<V, kAhead>(job.r, index, j * (kOrder != kAnyOrder ? kOrder : job.r.rows),
+                                kGroup * (kOrder != kAnyOrder ? kOrder : job.r.rows));
   }
 
   HWY_INLINE void form_q(const Job<ElementOf<V>>& job, int64_t index) {
     const Matrix<V> q = q_.view();
     SHEAF_FOR (int64_t j = 0; j < q.columns; j += kGroup) {
       qr.form_q_stage(q, j);
-      prefetch_share<V>(job.q, index, j * q.rows, kGroup * q.rows);
+      if (fetches_results()) prefetch_share<V, kAhead>(job.q, index, j * q.rows, kGroup * q.rows);
     }
   }
 
@@ -61,7 +67,11 @@ class QrStages {
   LaneQr<V, kOrder> qr;
 
  private:
+  // From the shared cache, asking for results that then leave L1 again costs more than it spares.
+  HWY_INLINE bool fetches_results() const { return kOrder != kAnyOrder || outgrows_cache_; }
+
   Tile<V, kOrder> q_;
+  bool outgrows_cache_;
 };
 
 template <IsPack V, int kOrder, int... kTiles>

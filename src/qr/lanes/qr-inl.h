@@ -1,7 +1,7 @@
 // Householder QR with one matrix a lane, with or without column pivoting.
 //
-// The plain factorisation looks left: a few columns stay in L1 while all earlier reflectors stream past. A
-// fixed order takes one column at a time, and holds it in registers meanwhile.
+// The plain factorisation looks left: a few columns stay in L1 while all earlier reflectors stream past. For
+// a fixed order they stay in registers.
 #if defined(SHEAF_QR_LANES_QR_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef SHEAF_QR_LANES_QR_INL_H
 #undef SHEAF_QR_LANES_QR_INL_H
@@ -11,7 +11,7 @@
 
 #include <algorithm>
 
-#include "qr/lanes/reflectors-inl.h"
+#include "qr/lanes/panel-inl.h"
 #include "qr/pivot-inl.h"
 #include "simd/dispatch.h"
 
@@ -23,15 +23,15 @@ template <IsPack V, int kOrder = kAnyOrder>
 class LaneQr {
   using Real = RealOf<V>;
   static constexpr bool kFixed = kOrder != kAnyOrder;
-  static constexpr int kSplit = kFixed ? 1 : 0;  // reflect's kGroup
+  using Reflectors = LaneReflectors<V, kOrder>;
 
  public:
   // The columns of one stage.
-  static constexpr int kGroup = kFixed ? 1 : kReflectedTogether<V>;
+  static constexpr int kGroup = kFixed ? Tuned<V>::unrolled_together(kOrder) : Reflectors::kBlock;
 
   HWY_INLINE LaneQr(Engine& engine, const Shape& shape)
       : a_(engine.scratch, shape.rows, shape.columns),
-        taus_(engine.scratch, shape.columns),
+        factors_(engine.scratch, Reflectors::kBlock * shape.columns),
         diagonal_(engine.scratch, shape.columns),
         places_(engine.scratch, 2 * shape.columns),
         scales_(engine.scratch, shape.columns),
@@ -71,7 +71,10 @@ class LaneQr {
     set_identity(result.columns_from(corner.columns), Real(0), corner.columns);
     copy(corner, result.block(0, 0, corner.rows, corner.columns));
     const FlushSubnormals flush;
-    multiply_by_q(reflectors(), result);
+    for (int64_t j = 0; j < result.columns; j += kGroup) {
+      multiply_by_q(reflectors(), result.column_range(j, j + kGroup),
+                    std::max(corner.rows, std::min({j + kGroup, result.columns, result.rows})));
+    }
   }
 
   SHEAF_INLINE_IF_FIXED void form_q(const Matrix<V>& q) const {
@@ -81,41 +84,32 @@ class LaneQr {
 
   SHEAF_INLINE_IF_FIXED void apply_adjoint(const Matrix<V>& b, int /*threads*/) const {
     const FlushSubnormals flush;
-    reflect<kAdjoint>(reflectors(), 0, reflectors().count(), b);
+    for (int64_t j = 0; j < b.columns; j += kGroup)
+      multiply_by_adjoint(reflectors(), b.rows, b.column_range(j, j + kGroup));
   }
 
   // ---- Stages, for a caller that does other work between them ----
 
   // Factors the columns from j on, after those before them.
   SHEAF_INLINE_IF_FIXED void factor_stage(int64_t j) {
-    const LaneReflectors<V> h = reflectors();
-    work_on(h.vectors.column_range(j, j + kGroup), [&](const Matrix<V> x) SHEAF_INLINE_LAMBDA {
-      scales_.take_in(x, j, column_height<V>(x.rows));
-      reflect<kAdjoint, kSplit>(h, 0, std::min(j, h.count()), x);
-      if (j >= x.rows) return;
-      const LaneReflectors<V> own = {x.rows_from(j), h.tau + j};
-      const int64_t on_diagonal = std::min(x.rows - j, x.columns);
-      SHEAF_FOR (int64_t k = 0; k < on_diagonal; ++k) {
-        diagonal_[j + k] = make_reflector(own, k);
-        reflect_remaining<kSplit>(own, k);
-      }
+    const Reflectors h = reflectors();
+    const Matrix<V> panel = h.vectors.column_range(j, j + kGroup);
+    scales_.take_in(panel, j, column_height<V>(panel.rows));
+    multiply_by_adjoint(h, j, panel);
+    if (j >= panel.rows) return;
+    with_constant<kGroup>(panel.columns, [&]<int kWidth>(Constant<kWidth>) SHEAF_INLINE_LAMBDA {
+      V dots[kWidth];
+      take_tail_dots<kWidth>(panel.rows_from(j), dots);
+      take_steps<kWidth>(j, dots);
     });
+    if (!kFixed && j < h.count()) couple(h, j);
   }
 
-  // Forms Q's columns from j on, or NaN for a matrix that is not finite. Column j of an identity is left as
-  // it is by the reflectors after j, and reflector j needs no dot product with it.
+  // Forms Q's columns from j on, or NaN for a matrix that is not finite.
   SHEAF_INLINE_IF_FIXED void form_q_stage(const Matrix<V>& q, int64_t j) const {
-    const LaneReflectors<V> h = reflectors();
-    work_on(q.column_range(j, j + kGroup), [&](const Matrix<V> x) SHEAF_INLINE_LAMBDA {
-      set_identity(x, scales_.mark(), j);
-      int64_t count = std::min(h.count(), j + kGroup);
-      if (kGroup == 1 && j < count) {
-        const V weight = h.tau[j] * conj(h.vectors(j, j));
-        SHEAF_FOR (int64_t i = j; i < x.rows; ++i) x(i, 0) = neg_mul_add(h.vectors(i, j), weight, x(i, 0));
-        --count;
-      }
-      reflect<kForward, kSplit>(h, count - 1, count, x);
-    });
+    const Matrix<V> x = q.column_range(j, j + kGroup);
+    set_identity(x, scales_.mark(), j);
+    multiply_by_q(reflectors(), x, j + x.columns);
   }
 
   // Negating row j of R and column j of Q, which may be absent, leaves their product as it is.
@@ -133,24 +127,19 @@ class LaneQr {
   HWY_INLINE Matrix<V> spent_tile() const { return a_.view(); }
 
  private:
-  HWY_INLINE LaneReflectors<V> reflectors() const { return {a_.view(), taus_.data()}; }
+  HWY_INLINE Reflectors reflectors() const { return {a_.view(), factors_.data()}; }
 
-  // Calls `work(x)`, where x stands for these columns.
-  template <class Work>
-  HWY_INLINE static void work_on(const Matrix<V>& columns, const Work& work) {
-    if constexpr (kFixed) {
-      V entries[kOrder];
-      const Matrix<V> x = column_major(entries, kOrder, 1);
-      copy(columns, x);
-      work(x);
-      copy(x, columns);
-    } else {
-      work(columns);
+  // For kWidth columns from k on.
+  template <int kWidth>
+  HWY_INLINE void take_steps(int64_t k, V* dots) {
+    diagonal_[k] = take_step<kWidth>(reflectors().from(k), dots);
+    if constexpr (kWidth > 1) {
+      if (k + 1 < a_.view().rows) take_steps<kWidth - 1>(k + 1, dots);
     }
   }
 
   HWY_NOINLINE void factor_pivoted() {
-    const LaneReflectors<V> h = reflectors();
+    const Reflectors h = reflectors();
     const Matrix<V> a = h.vectors;
     scales_.take_in(a, 0, column_height<V>(a.rows));
     const Real per_up = weight_per_up(scales_, column_height<V>(a.rows));
@@ -174,10 +163,11 @@ class LaneQr {
       diagonal_[k] = make_reflector(h, k);
       reflect_remaining(h, k);
     }
+    couple_all(h);
   }
 
   Tile<V, kOrder> a_;
-  Vector<V, kOrder> taus_;
+  Vector<V, kOrder> factors_;
   Vector<Real, kOrder> diagonal_;
   Vector<Real, kFixed ? 1 : kAnyOrder> places_;  // and room for the norms; a fixed order does not pivot
   ColumnScales<V, kOrder> scales_;

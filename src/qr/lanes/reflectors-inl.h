@@ -1,4 +1,7 @@
 // Products of Householder reflectors, one matrix a lane.
+//
+// A few reflectors act as a block: one pass over the rows takes all their dot products with some columns, a
+// small triangular system turns those into weights (Puglisi, 1992), and a second pass subtracts.
 #if defined(SHEAF_QR_LANES_REFLECTORS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef SHEAF_QR_LANES_REFLECTORS_INL_H
 #undef SHEAF_QR_LANES_REFLECTORS_INL_H
@@ -7,128 +10,176 @@
 #endif
 
 #include <algorithm>
+#include <utility>
 
 #include "qr/householder-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sheaf::qr::HWY_NAMESPACE {
 
+enum class Side { kQ, kAdjoint };
+
 // Reflector k acts on rows k and beyond, and its vector is column k of `vectors` from the diagonal down.
-template <IsPack V>
+template <IsPack V, int kOrder = kAnyOrder>
 struct LaneReflectors {
+  // Unrolled code keeps the processor busy without blocks.
+  static constexpr int kBlock = kOrder == kAnyOrder ? Tuned<V>::kReflectorBlock : 1;
+
   Matrix<V> vectors;
-  V* tau;
+  V* factors;  // kBlock for each column
 
   // A real reflector of the last row alone is the identity.
-  HWY_INLINE int64_t count() const { return std::min(vectors.rows - (IsReal<V> ? 1 : 0), vectors.columns); }
+  HWY_INLINE int64_t count() const {
+    return std::clamp<int64_t>(vectors.rows - (IsReal<V> ? 1 : 0), 0, vectors.columns);
+  }
+  HWY_INLINE V& tau(int64_t k) const { return factors[k * kBlock]; }
+  // v_kᴴ v_i, for an earlier reflector i of k's block. `couple` sets it.
+  HWY_INLINE V& coupling(int64_t k, int64_t i) const { return factors[k * kBlock + k - i]; }
+  // Those from k on, which see no row above it.
+  HWY_INLINE LaneReflectors from(int64_t k) const {
+    return {vectors.rows_from(k).columns_from(k), factors + k * kBlock};
+  }
 };
 
-// A sum of conj(x) y. One that is split alternates between two partial sums, which halves its latency.
-template <IsPack V, bool kSplit>
-struct Dot {
-  V parts[kSplit ? 2 : 1];
-
-  HWY_INLINE void start(const V& first) {
-    parts[0] = V(0);
-    parts[kSplit] = first;
-  }
-
-  HWY_INLINE void add(const V& x, const V& y) {
-    const V sum = conj_mul_add(x, y, parts[0]);
-    parts[0] = parts[kSplit];
-    parts[kSplit] = sum;
-  }
-
-  HWY_INLINE V total() const { return kSplit ? parts[0] + parts[kSplit] : parts[0]; }
-};
-
-// Turns column k into reflector k, and returns beta.
-template <IsPack V>
-HWY_INLINE RealOf<V> make_reflector(LaneReflectors<V> h, int64_t k) {
+// Turns column k into reflector k, and returns beta. The arguments are make_householder's.
+template <IsPack V, int kOrder, class Remeasure>
+HWY_INLINE RealOf<V> make_reflector(const LaneReflectors<V, kOrder>& h, int64_t k,
+                                    const RealOf<V>& tail_squares, const Remeasure& remeasure) {
   if (k >= h.count()) {
-    h.tau[k] = V(0);
+    h.tau(k) = V(0);
     return real(h.vectors(k, k));
   }
-  const Matrix<V> column = h.vectors.column(k).rows_from(k);
-  const auto measure = [&]() SHEAF_INLINE_LAMBDA { return squares_in(column.rows_from(1)); };
-  const Householder<V> reflector = make_householder(column, measure(), measure);
+  const Householder<V> reflector =
+      make_householder(h.vectors.column(k).rows_from(k), tail_squares, remeasure);
   h.vectors(k, k) = reflector.head;
-  h.tau[k] = reflector.tau;
+  h.tau(k) = reflector.tau;
   return reflector.beta;
 }
 
-// Qᴴ takes the reflectors in rising order, and Q in falling order.
-constexpr int kAdjoint = 1;
-constexpr int kForward = -1;
-
-// Applies `count` reflectors, from `first` in steps of kStep, to kColumns columns. Each pass over the rows
-// finishes one reflector and starts the next, which costs a load and a store for two multiply-adds.
-template <int kStep, int kColumns, bool kSplit, IsPack V>
-SHEAF_INLINE_IF_FIXED void reflect_columns(const LaneReflectors<V>& reflectors, int64_t first, int64_t count,
-                                           const Matrix<V>& columns) {
-  const Matrix<V> v = reflectors.vectors;
-  const Matrix<V> x = columns;
-  const V* taus = reflectors.tau;
-  const auto tau = [&](int64_t k) SHEAF_INLINE_LAMBDA { return kStep == kAdjoint ? conj(taus[k]) : taus[k]; };
-  Dot<V, kSplit> dots[kColumns];
-  V weights[kColumns];
-  SHEAF_UNROLLED_FOR(int c = 0; c < kColumns; ++c) dots[c].start(conj(v(first, first)) * x(first, c));
-  SHEAF_FOR (int64_t i = first + 1; i < x.rows; ++i) {
-    const V entry = v(i, first);
-    SHEAF_UNROLLED_FOR(int c = 0; c < kColumns; ++c) dots[c].add(entry, x(i, c));
-  }
-  int64_t k = first;
-  SHEAF_FOR (int64_t done = 1; done < count; ++done, k += kStep) {
-    const int64_t next = k + kStep;
-    SHEAF_UNROLLED_FOR(int c = 0; c < kColumns; ++c) {
-      weights[c] = dots[c].total() * tau(k);
-      // One row belongs to only one of the two reflectors.
-      if (kStep > 0) x(k, c) = neg_mul_add(v(k, k), weights[c], x(k, c));
-      dots[c].start(kStep > 0 ? V(0) : conj(v(next, next)) * x(next, c));
-    }
-    SHEAF_FOR (int64_t i = std::max(k, next); i < x.rows; ++i) {
-      const V entry = v(i, k);
-      const V next_entry = v(i, next);
-      SHEAF_UNROLLED_FOR(int c = 0; c < kColumns; ++c) {
-        const V updated = neg_mul_add(entry, weights[c], x(i, c));
-        x(i, c) = updated;
-        dots[c].add(next_entry, updated);
-      }
-    }
-  }
-  SHEAF_UNROLLED_FOR(int c = 0; c < kColumns; ++c) weights[c] = dots[c].total() * tau(k);
-  SHEAF_FOR (int64_t i = k; i < x.rows; ++i) {
-    const V entry = v(i, k);
-    SHEAF_UNROLLED_FOR(int c = 0; c < kColumns; ++c) x(i, c) = neg_mul_add(entry, weights[c], x(i, c));
-  }
+template <IsPack V, int kOrder>
+HWY_INLINE RealOf<V> make_reflector(const LaneReflectors<V, kOrder>& h, int64_t k) {
+  const auto measure = [&]() SHEAF_INLINE_LAMBDA { return squares_in(h.vectors.column(k).rows_from(k + 1)); };
+  return make_reflector(h, k, measure(), measure);
 }
 
-// Columns that are reflected together, which two vectors in flight halve.
-template <IsPack V>
-constexpr int kReflectedTogether = std::max(1, Tuned<V>::kReflectedTogether / Traits<V>::kVectors);
+// Completes the block that starts at reflector `first`.
+template <IsPack V, int kOrder>
+SHEAF_INLINE_IF_FIXED void couple(const LaneReflectors<V, kOrder>& all, int64_t first) {
+  const LaneReflectors<V, kOrder> h = all.from(first);
+  with_constant<LaneReflectors<V, kOrder>::kBlock>(
+      h.count(), [&]<int kCount>(Constant<kCount>) SHEAF_INLINE_LAMBDA {
+        V sums[kCount][kCount];
+        const auto add_row = [&](int64_t row, int end) SHEAF_INLINE_LAMBDA {
+          SHEAF_UNROLLED_FOR(int k = 1; k < end; ++k) {
+            SHEAF_UNROLLED_FOR(int i = 0; i < k; ++i)
+            sums[k][i] = conj_mul_add(h.vectors(row, k), h.vectors(row, i), sums[k][i]);
+          }
+        };
+        SHEAF_UNROLLED_FOR(int row = 1; row < kCount; ++row) {
+          SHEAF_UNROLLED_FOR(int i = 0; i < row; ++i) sums[row][i] = V(0);
+          add_row(row, row + 1);
+        }
+        for (int64_t row = kCount; kCount > 1 && row < h.vectors.rows; ++row) add_row(row, kCount);
+        SHEAF_UNROLLED_FOR(int k = 1; k < kCount; ++k) {
+          SHEAF_UNROLLED_FOR(int i = 0; i < k; ++i) h.coupling(k, i) = sums[k][i];
+        }
+      });
+}
 
-// reflect_columns for any number of columns. Where groups are of one column, no neighbours fill the waits of
-// its dot product, so that is split. The remainder of wider groups is not, nor a group that is only narrow
-// for two vectors in flight: the bits would then depend on those.
-template <int kStep, int kGroup = 0, IsPack V>
-HWY_INLINE void reflect(const LaneReflectors<V>& h, int64_t first, int64_t count, const Matrix<V>& x) {
-  if (count <= 0) return;
-  for_each_group<kGroup != 0 ? kGroup : kReflectedTogether<V>>(
-      x, [&]<int kWidth>(const Matrix<V>& group, Constant<kWidth>)
-             SHEAF_INLINE_LAMBDA { reflect_columns<kStep, kWidth, kGroup == 1>(h, first, count, group); });
+// Applies the first kCount reflectors to kColumns columns, which are zero from `nonzero_rows` on.
+template <int kCount, int kColumns, IsPack V, int kOrder>
+SHEAF_INLINE_IF_FIXED void reflect_columns(const LaneReflectors<V, kOrder>& reflectors, Side side,
+                                           const Matrix<V>& columns, int64_t nonzero_rows) {
+  const LaneReflectors<V, kOrder> h = reflectors;
+  const Matrix<V> x = columns;
+  V weights[kCount][kColumns];
+  // Calls `visit(entry of v_k, k)` for the reflectors before `end`.
+  const auto each = [&](int64_t row, int end, const auto& visit) SHEAF_INLINE_LAMBDA {
+    SHEAF_UNROLLED_FOR(int k = 0; k < end; ++k) visit(V(h.vectors(row, k)), k);
+  };
+  const auto add_row = [&](int64_t row, int end) SHEAF_INLINE_LAMBDA {
+    each(row, end, [&](const V& v, int k) SHEAF_INLINE_LAMBDA {
+      SHEAF_UNROLLED_FOR(int c = 0; c < kColumns; ++c)
+      weights[k][c] = conj_mul_add(v, x(row, c), weights[k][c]);
+    });
+  };
+  SHEAF_UNROLLED_FOR(int row = 0; row < kCount; ++row) {
+    add_row(row, row);
+    SHEAF_UNROLLED_FOR(int c = 0; c < kColumns; ++c) weights[row][c] = conj(h.vectors(row, row)) * x(row, c);
+  }
+  SHEAF_FOR (int64_t row = kCount; row < nonzero_rows; ++row) add_row(row, kCount);
+
+  // Qᴴ takes the reflectors in rising order, and Q in falling order.
+  const auto settle = [&]<bool kRises>(std::bool_constant<kRises>) SHEAF_INLINE_LAMBDA {
+    SHEAF_UNROLLED_FOR(int step = 0; step < kCount; ++step) {
+      const int k = kRises ? step : kCount - 1 - step;
+      SHEAF_UNROLLED_FOR(int done = 0; done < step; ++done) {
+        const int i = kRises ? done : kCount - 1 - done;
+        const V dot = kRises ? h.coupling(k, i) : conj(h.coupling(i, k));
+        SHEAF_UNROLLED_FOR(int c = 0; c < kColumns; ++c)
+        weights[k][c] = neg_mul_add(dot, weights[i][c], weights[k][c]);
+      }
+      const V tau = kRises ? conj(h.tau(k)) : h.tau(k);
+      SHEAF_UNROLLED_FOR(int c = 0; c < kColumns; ++c) weights[k][c] = weights[k][c] * tau;
+    }
+  };
+  side == Side::kAdjoint ? settle(std::true_type()) : settle(std::false_type());
+
+  const auto update_row = [&](int64_t row, int end) SHEAF_INLINE_LAMBDA {
+    V entries[kColumns];
+    SHEAF_UNROLLED_FOR(int c = 0; c < kColumns; ++c) entries[c] = x(row, c);
+    each(row, end, [&](const V& v, int k) SHEAF_INLINE_LAMBDA {
+      SHEAF_UNROLLED_FOR(int c = 0; c < kColumns; ++c) entries[c] = neg_mul_add(v, weights[k][c], entries[c]);
+    });
+    SHEAF_UNROLLED_FOR(int c = 0; c < kColumns; ++c) x(row, c) = entries[c];
+  };
+  SHEAF_UNROLLED_FOR(int row = 0; row < kCount; ++row) update_row(row, row + 1);
+  SHEAF_FOR (int64_t row = kCount; row < x.rows; ++row) update_row(row, kCount);
+}
+
+// Applies the reflectors from `first` to `end`, which are of one block, to any number of columns.
+template <IsPack V, int kOrder>
+HWY_INLINE void reflect_block(const LaneReflectors<V, kOrder>& h, int64_t first, int64_t end, Side side,
+                              const Matrix<V>& x, int64_t nonzero_rows) {
+  with_constant<LaneReflectors<V, kOrder>::kBlock>(end - first, [&]<int kCount>(
+                                                                    Constant<kCount>) SHEAF_INLINE_LAMBDA {
+    for_each_group<Tuned<V>::reflected_together(kCount, Traits<V>::kVectors)>(
+        x.rows_from(first), [&]<int kWidth>(const Matrix<V>& group, Constant<kWidth>) SHEAF_INLINE_LAMBDA {
+          reflect_columns<kCount, kWidth>(h.from(first), side, group, nonzero_rows - first);
+        });
+  });
+}
+
+// x = Qᴴ x, where Q is the product of the reflectors before `end`.
+template <IsPack V, int kOrder>
+SHEAF_INLINE_IF_FIXED void multiply_by_adjoint(const LaneReflectors<V, kOrder>& h, int64_t end,
+                                               const Matrix<V>& x) {
+  end = std::min(end, h.count());
+  SHEAF_FOR (int64_t first = 0; first < end; first += h.kBlock)
+    reflect_block(h, first, std::min(first + h.kBlock, end), Side::kAdjoint, x, x.rows);
+}
+
+// x = Q x. It is zero from `nonzero_rows` on, so the reflectors from there on leave it as it is.
+template <IsPack V, int kOrder>
+SHEAF_INLINE_IF_FIXED void multiply_by_q(const LaneReflectors<V, kOrder>& h, const Matrix<V>& x,
+                                         int64_t nonzero_rows) {
+  const int64_t end = std::min(nonzero_rows, h.count());
+  SHEAF_FOR (int64_t first = round_up(end, h.kBlock) - h.kBlock; first >= 0; first -= h.kBlock)
+    reflect_block(h, first, std::min(first + h.kBlock, end), Side::kQ, x,
+                  std::exchange(nonzero_rows, x.rows));
 }
 
 // Applies reflector k's adjoint to the columns after its own.
-template <int kGroup = 0, IsPack V>
-HWY_INLINE void reflect_remaining(const LaneReflectors<V>& h, int64_t k) {
-  if (k < h.count() && k + 1 < h.vectors.columns)
-    reflect<kAdjoint, kGroup>(h, k, 1, h.vectors.columns_from(k + 1));
+template <IsPack V, int kOrder>
+HWY_INLINE void reflect_remaining(const LaneReflectors<V, kOrder>& h, int64_t k) {
+  if (k < h.count())
+    reflect_block(h, k, k + 1, Side::kAdjoint, h.vectors.columns_from(k + 1), h.vectors.rows);
 }
 
-// x = Q x
-template <IsPack V>
-HWY_INLINE void multiply_by_q(const LaneReflectors<V>& h, const Matrix<V>& x) {
-  reflect<kForward>(h, h.count() - 1, h.count(), x);
+// For reflectors that were made one at a time.
+template <IsPack V, int kOrder>
+HWY_INLINE void couple_all(const LaneReflectors<V, kOrder>& h) {
+  for (int64_t first = 0; h.kBlock > 1 && first < h.count(); first += h.kBlock) couple(h, first);
 }
 
 }  // namespace sheaf::qr::HWY_NAMESPACE

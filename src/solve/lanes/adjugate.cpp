@@ -37,7 +37,7 @@ HWY_INLINE Minor<V> invert(const Matrix<V>& a, const Matrix<V>& x) {
   SHEAF_FOR (int k = 1; k < kOrder; ++k) power = power * largest;
   whole.size = mul_add(power, Real(kUnderflowSize<V> * 1024), whole.size);
   form_inverse<V, kOrder>(a, reciprocal(whole.value), x, std::make_integer_sequence<int, kOrder * kOrder>());
-  return whole;
+  return {whole.value, whole.size};
 }
 
 // to += a x, or with kSubtracts to -= a x
@@ -82,6 +82,7 @@ void run_adjugate(const Run& run, const batch::Problem& /*problem*/) {
     const Matrix<V> tile = column_major(entries[0], kOrder, kOrder);
     const Matrix<V> inverse = column_major(entries[1], kOrder, kOrder);
     prefetch_ahead<V, kOrder * kOrder>(a, index);
+    if (kInverts && result) prefetch_ahead<V, kOrder * kOrder>(result, index);
     copy(a.from(index), tile);
     const Minor<V> whole = invert<kOrder>(tile, inverse);
     MaskOf<V> is_accurate = whole.is_accurate();

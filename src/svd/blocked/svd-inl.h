@@ -10,6 +10,7 @@
 #include <optional>
 
 #include "qr/blocked/qr-inl.h"
+#include "svd/blocked/bidiagonalize-inl.h"
 #include "svd/method-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -34,6 +35,7 @@ class BlockedSvd {
 
  private:
   const ColumnScales<T>& scales() const { return qr_ ? qr_->scales() : scales_; }
+  void split_at_noise(const Bidiagonalization<T>& b) const;
   // Each returns whether it converged.
   bool factor_padded(const Matrix<T>& a, const Matrix<T>& u, const Matrix<T>& w) const;
   bool factor_by_lapack(Real down, const Matrix<T>& u, const Matrix<T>& w) const;

@@ -8,7 +8,6 @@
 #include <hwy/foreach_target.h>
 
 #include "qr/blocked/panels-inl.h"
-#include "svd/blocked/bidiagonalize-inl.h"
 #include "svd/blocked/divide_and_conquer-inl.h"
 #include "svd/blocked/svd-inl.h"
 #include "svd/orientation-inl.h"
@@ -56,6 +55,19 @@ void BlockedSvd<T>::load(const Input<T>& a) {
   qr_ ? qr_->load(a) : scales_.measure(a, threads_);
 }
 
+// Past the rank of a square matrix whose rows and columns are of like size, B holds only rounding errors.
+// Dropping its couplings there spares divide and conquer their work.
+template <IsPlain T>
+void BlockedSvd<T>::split_at_noise(const Bidiagonalization<T>& b) const {
+  const int64_t n = a_.columns;
+  const Real noise = largest_in(column_major(b.diagonal, n, 1)) * Limits<T>::epsilon();
+  const auto is_noise = [noise](Real x) { return x != 0 && std::abs(x) < noise; };
+  if (a_.rows != n || std::none_of(b.superdiagonal, b.superdiagonal + n, is_noise)) return;
+  Scratch scratch;
+  if (!has_unlike_scales(a_, scales(), scratch.take<Real>(n)))
+    std::replace_if(b.superdiagonal, b.superdiagonal + n, is_noise, 0);
+}
+
 // It destroys `a`.
 template <IsPlain T>
 bool BlockedSvd<T>::factor_padded(const Matrix<T>& a, const Matrix<T>& u, const Matrix<T>& w) const {
@@ -66,6 +78,7 @@ bool BlockedSvd<T>::factor_padded(const Matrix<T>& a, const Matrix<T>& u, const 
 
   // B gets a last column of zeros, whose null vector stays apart from the others.
   b.superdiagonal[n - 1] = 0;
+  split_at_noise(b);
   const BidiagonalSvd<Real> inner(scratch, n, b.diagonal, b.superdiagonal, bool{u}, bool{w});
   const FlushSubnormals flush;
   if (!inner.solve(threads_)) return false;

@@ -88,8 +88,10 @@ Kernel kernel_of_fixed_method(const Shape& shape, const Make& make) {
     if (shape.rows == 2) return kernel_of<V>(make(std::type_identity<Svd2x2<V>>()));
   }
   constexpr int kOrder = IsReal<T> ? 3 : 2;
-  return kernel_of_order<kOrder, kOrder>(
-      shape.rows, [&](auto order) { return kernel_of<V>(make(std::type_identity<LaneSvd<V, order>>())); });
+  return kernel_of_order < kOrder,
+         IsReal<T> ? 4 : 2 > (shape.rows, [&](auto order) {
+                           return kernel_of<V>(make(std::type_identity<LaneSvd<V, order>>()));
+                         });
 }
 
 }  // namespace sheaf::svd::HWY_NAMESPACE

@@ -58,15 +58,15 @@ HWY_INLINE V move_sign_to_w(V& value, const Matrix<V>& w, int64_t j) {
 template <IsPack V, int kOrder = kAnyOrder>
 class LaneSvd : public LaneInput<V, kOrder> {
   using Real = RealOf<V>;
-  using Reflectors = qr::HWY_NAMESPACE::LaneReflectors<V>;
+  using Reflectors = qr::HWY_NAMESPACE::LaneReflectors<V, kOrder>;
   using LaneInput<V, kOrder>::a_;
   using LaneInput<V, kOrder>::scales_;
 
  public:
   HWY_INLINE LaneSvd(Engine& engine, const Shape& shape)
       : LaneInput<V, kOrder>(engine, shape),
-        left_taus_(engine.scratch, shape.columns),
-        right_taus_(engine.scratch, shape.columns),
+        left_factors_(engine.scratch, Reflectors::kBlock * shape.columns),
+        right_factors_(engine.scratch, Reflectors::kBlock * shape.columns),
         b_(engine.scratch, shape.columns),
         exchanges_(0),
         flips_(0) {}
@@ -89,8 +89,8 @@ class LaneSvd : public LaneInput<V, kOrder> {
       flips_ = exchanges_ = Real(0);
       SHEAF_FOR (int64_t j = 0; j < n; ++j) flips_ = bit_xor(flips_, move_sign_to_w(values()[j], w_of_b, j));
       sort_values(u_of_b, w_of_b);
-      if (u) multiply_by_q(left(), u);
-      if (w) multiply_by_q(right(), w.rows_from(1));
+      if (u) transform_back(left(), u, std::max(n, u.columns));
+      if (w) transform_back(right(), w.rows_from(1), n - 1);
     });
     clear_negative_zeros(u, scales_.mark());
     clear_negative_zeros(w, scales_.mark());
@@ -103,7 +103,7 @@ class LaneSvd : public LaneInput<V, kOrder> {
   HWY_INLINE void make_rotations(const Matrix<V>& u, const Matrix<V>& w) {
     const auto reflected = [](Real sign, const Reflectors& h) SHEAF_INLINE_LAMBDA {
       const int64_t count = h.count();
-      SHEAF_FOR (int64_t k = 0; k < count; ++k) sign = negate_if(real(h.tau[k]) > Real(0), sign);
+      SHEAF_FOR (int64_t k = 0; k < count; ++k) sign = negate_if(real(h.tau(k)) > Real(0), sign);
       return sign;
     };
     turn_into_rotations(reflected(exchanges_, left()), reflected(bit_xor(exchanges_, flips_), right()), u,
@@ -111,9 +111,11 @@ class LaneSvd : public LaneInput<V, kOrder> {
   }
 
  private:
-  HWY_INLINE Reflectors left() const { return {a_.view(), left_taus_.data()}; }
+  HWY_INLINE Reflectors left() const { return {a_.view(), left_factors_.data()}; }
   // They lie in the same tile: they are the left reflectors of the transpose of A without its first column.
-  HWY_INLINE Reflectors right() const { return {a_.view().columns_from(1).transposed(), right_taus_.data()}; }
+  HWY_INLINE Reflectors right() const {
+    return {a_.view().columns_from(1).transposed(), right_factors_.data()};
+  }
 
   HWY_INLINE static Matrix<Real> real_parts(const Matrix<V>& x) {
     return {reinterpret_cast<Real*>(x.data), x.rows, x.columns, x.row_stride * kParts<V>,
@@ -129,6 +131,11 @@ class LaneSvd : public LaneInput<V, kOrder> {
       b_.superdiagonal()[k] = make_reflector(right(), k);
       reflect_remaining(right(), k);
     }
+  }
+
+  HWY_INLINE static void transform_back(const Reflectors& h, const Matrix<V>& x, int64_t nonzero_rows) {
+    couple_all(h);
+    multiply_by_q(h, x, nonzero_rows);
   }
 
   // Into descending order, and the vectors with them.
@@ -150,7 +157,7 @@ class LaneSvd : public LaneInput<V, kOrder> {
     }
   }
 
-  Vector<V, kOrder> left_taus_, right_taus_;
+  Vector<V, kOrder> left_factors_, right_factors_;
   Bidiagonal<Real, kOrder> b_;
   Real exchanges_, flips_;  // only their signs count
 };

@@ -1,0 +1,110 @@
+// Solutions and inverses that keep their range, from any factorisation of a square matrix.
+//
+// What is factored is A with its rows and columns scaled by powers of two. A factorisation has these verbs.
+//
+//   substitute(b)       b = (the scaled A)⁻¹ b, for a RowMajorTile. An overflow must reach the first row.
+//   row_exponents()     Those that scaled A's rows. They are zeros unless `scales_rows()`.
+//   column_exponent(j)  The one that scaled column j.
+//   mark()              +0, or NaN for a matrix that has no solution.
+#if defined(SHEAF_SOLVE_RANGE_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef SHEAF_SOLVE_RANGE_INL_H
+#undef SHEAF_SOLVE_RANGE_INL_H
+#else
+#define SHEAF_SOLVE_RANGE_INL_H
+#endif
+
+#include "dense/dense-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace sheaf::solve::HWY_NAMESPACE {
+
+using namespace dense;
+using namespace dense::HWY_NAMESPACE;
+
+// A block of columns of B, which become those of X.
+template <Number V>
+class Solution {
+  using Real = RealOf<V>;
+
+ public:
+  Solution(Scratch& scratch, const batch::Problem& problem, int64_t columns)
+      : tile_(scratch, problem.rows, columns), rows_(scratch, problem.rows), shifts_(scratch, columns) {}
+
+  HWY_INLINE Matrix<V> view() const { return tile_.view(); }
+
+  // X = A⁻¹ B. It is NaN in the lanes `spoiled` too. A column of B that is not finite spoils only itself.
+  template <class Factorization>
+  HWY_NOINLINE void solve(const Factorization& a, const Stack<const ElementOf<V>>& b,
+                          const MaskOf<V>& spoiled) const {
+    const Matrix<V> x = view();
+    copy(b, x);
+    column_maxima(x, shifts_.data());
+    for (int64_t j = 0; j < x.columns; ++j) {
+      const Real exponent =
+          a.scales_rows() ? largest_exponent(x.column(j), a.row_exponents()) : exponent_of(shifts_[j]);
+      shifts_[j] = min(max(exponent, Real(kLeastExponent)), Real(kMostExponent)) - exponent +
+                   nan_unless_finite(shifts_[j]);
+    }
+    substitute(a, spoiled, [&](bool is_first) SHEAF_INLINE_LAMBDA {
+      if (!is_first) copy(b, x);
+      scale_by_exponents(x, a.row_exponents(), shifts_.data());
+    });
+  }
+
+  // The same where B is the identity's columns from `first` on.
+  template <class Factorization>
+  HWY_NOINLINE void invert(const Factorization& a, int64_t first, const MaskOf<V>& spoiled) const {
+    const Matrix<V> x = view();
+    const Real* exponents = a.row_exponents() + first;
+    for (int64_t j = 0; j < x.columns; ++j) shifts_[j] = Real(kLeastExponent) - exponents[j];
+    substitute(a, spoiled, [&](bool /*is_first*/) SHEAF_INLINE_LAMBDA {
+      fill(x, V(0));
+      for (int64_t j = 0; j < x.columns; ++j)
+        x(first + j, j) = V(times_power_of_two(Real(1), exponents[j] + shifts_[j]));
+    });
+  }
+
+ private:
+  // A column is scaled only as far as it takes to leave room on both sides, for it may span the whole range.
+  static constexpr int kLeastExponent = Limits<V>::max_exponent * 2 / 5;
+  static constexpr int kMostExponent = Limits<V>::max_exponent - Limits<V>::digits - 4;
+
+  // `start` sets the tile to B, scaled by A's rows and the shifts.
+  template <class Factorization, class Start>
+  HWY_INLINE void substitute(const Factorization& a, const MaskOf<V>& spoiled, const Start& start) const {
+    const Matrix<V> x = view();
+    const Real mark = select(spoiled, Real(Limits<V>::quiet_NaN()), a.mark());
+    for (int lowest = kLeastExponent; lowest >= Limits<V>::min_exponent; lowest -= kLeastExponent) {
+      start(lowest == kLeastExponent);
+      {
+        const FlushSubnormals flush;
+        a.substitute(x);
+      }
+      if (lowest - kLeastExponent < Limits<V>::min_exponent || !lower_if_overflowed(mark)) break;
+    }
+    for (int64_t i = 0; i < x.rows; ++i) rows_[i] = a.column_exponent(i) + mark;
+    for (int64_t j = 0; j < x.columns; ++j) shifts_[j] = -shifts_[j];
+    scale_by_exponents(x, rows_.data(), shifts_.data());
+  }
+
+  // Returns whether any column has.
+  HWY_INLINE bool lower_if_overflowed(const Real& mark) const {
+    const Matrix<V> x = view();
+    const Real infinity(Limits<V>::infinity());
+    MaskOf<V> found = no_lanes<V>();
+    for (int64_t j = 0; j < x.columns; ++j) {
+      const MaskOf<V> overflowed = shifts_[j] + mark < infinity && !(abs1(x(0, j)) < infinity);
+      shifts_[j] = shifts_[j] - keep_if(overflowed, Real(kLeastExponent));
+      found = found || overflowed;
+    }
+    return any(found);
+  }
+
+  RowMajorTile<V> tile_;
+  Vector<Real> rows_, shifts_;
+};
+
+}  // namespace sheaf::solve::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
