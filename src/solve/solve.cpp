@@ -5,8 +5,7 @@
 
 namespace sheaf::solve {
 
-void solve(const Context& context, const Tensor& tensor, const Tensor& b, uint32_t flags, Output& x) {
-  check_flags(flags, 0);
+void solve_by(Planner plan, const Context& context, const Tensor& tensor, const Tensor& b, Output& x) {
   batch::Matrices a = batch::Matrices::squares(tensor);
   a.add_right_sides(b);
   const Problem problem = {a.problem(), b.shape().back(), false};
@@ -14,6 +13,11 @@ void solve(const Context& context, const Tensor& tensor, const Tensor& b, uint32
                   {{"x", x, a.dtype(), a.result_shape({a.rows(), problem.right_sides})}});
   if (x.tensor()->size() == 0) return fill(context, a, {x.tensor()}, {});
   a.run(context, {x.tensor()}, plan(context, problem), problem);
+}
+
+void solve(const Context& context, const Tensor& tensor, const Tensor& b, uint32_t flags, Output& x) {
+  check_flags(flags, 0);
+  solve_by(plan, context, tensor, b, x);
 }
 
 void inverse(const Context& context, const Tensor& tensor, uint32_t flags, Output& inverse, Output& det) {
