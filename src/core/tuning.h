@@ -56,8 +56,6 @@ constexpr int64_t kAlwaysLaneSide = 16;
 constexpr int64_t kLongestLaneSide = 512;
 // More right-hand sides than this, and than the matrix has rows, fill the vectors of one matrix at a time.
 constexpr int64_t kMostLaneRightSides = 64;
-// Past this order, the loops of an elimination are long enough to cost little.
-constexpr int kLargestUnrolledLu = 8;
 // Tiles that go through a stage together: enough to hide a root and a division, and few enough not to crowd
 // each other out of a set of the L1 cache.
 constexpr int kSquadTiles = 4;
@@ -104,12 +102,16 @@ struct Table {
 
   // Loops past this order are long enough to cost little, and unrolled code outgrows the instruction cache.
   static constexpr int kLargestUnrolledQr = 8 / kParts;
+  // With fewer registers, an unrolled elimination spills more than its loops cost.
+  static constexpr int kLargestUnrolledLu = kRegisters >= 32 ? 8 : 0;
   // Two long columns hide each other's latency, if the registers hold them.
   static constexpr int unrolled_together(int order) {
     return order > 4 && 2 * order + 4 <= kRegisters ? 2 : 1;
   }
-  // Columns that share each load of a reflector: a weight and a sum each, and four chains hide the latency.
-  static constexpr int kReflectedTogether = 4 / kParts;
+  // Columns that share each load of a triangle or a lone reflector, or a loop's overhead. Four chains hide
+  // the latency.
+  static constexpr int kChainsTogether = 4 / kParts;
+  static constexpr int kMeasuredTogether = 4;
   // Reflectors that share each load and store of a column. With a block, each column holds a weight for each.
   static constexpr int kReflectorBlock = std::min(4, kRegisters / 4);
   static constexpr int reflected_together(int reflectors, int vectors) {
@@ -117,6 +119,7 @@ struct Table {
   }
   // A larger tile is factored in strips that look left, which stay in L1.
   static constexpr int64_t kUncutLuEntries = kTarget.l1_bytes * 5 / 6 / kEntryBytes;
+  static constexpr int kPanelsPerLuStrip = 2;
   // The columns of a panel, an even number. Each holds three registers.
   static constexpr int eliminated_together(int vectors) { return kRegisters / vectors > 16 ? 4 : 2; }
   // Columns that two finished steps are carried over to in one pass. Each holds four registers.
@@ -125,8 +128,10 @@ struct Table {
   }
   // From here, a load for each lane finds the pivot row sooner than a visit to each row.
   static constexpr int64_t kLeastRowsByLane = kLanes;
-  // Two vectors in flight hide the latency of finding a pivot, while A and B fill half of L1.
-  static constexpr int64_t kMostPairedLuEntries = kTarget.l1_bytes / (4 * kEntryBytes);
+  // Two vectors in flight hide the latency of finding a pivot, while A and B fill half of L1; or less, where
+  // they also crowd the registers.
+  static constexpr int64_t kMostPairedLuEntries =
+      kTarget.l1_bytes / (4 * kEntryBytes) * kTarget.registers / 32;
 
   // ---- One matrix at a time ----
 
@@ -135,6 +140,8 @@ struct Table {
   // A product's tile: three quarters of the registers hold sums, and the rest a row of B and an entry of A.
   static constexpr int kTileVectors = kParts == 1 ? 3 : kTarget.registers / 16;
   static constexpr int tile_rows(int vectors) { return std::min(kRegisters * 3 / 4 / vectors, 8); }
+  // Shorter tiles skip more of a small triangle's zeros, and start sooner on a product of a few terms.
+  static constexpr int kShortTileRows = 4;
   // The terms of a product that are summed in registers. So many rows of a tile of B fill half of L1.
   static constexpr int64_t kProductDepth = kTarget.l1_bytes / 2 / (kTileVectors * kEntryBytes) / 8 * 8;
   // Rows of A that meet each tile of B while it is in L1.
@@ -148,6 +155,8 @@ struct Table {
   }
   // Up to here, vectors down the columns beat panels and products, whose rows they would leave half empty.
   static constexpr int64_t kMostThinColumns = 20;
+  // A larger matrix, fetched ahead, would push the one in hand out of L2.
+  static constexpr int64_t kMostPrefetchedBytes = kTarget.l2_bytes / 6;
   // A leaf of a tall matrix and its Q stay in L2 beside the data that streams past.
   static constexpr int64_t kLeafBytes = kTarget.l2_bytes / 6;
   // Each level of the tree must shrink the matrix by this much, and have this many leaves to repay itself.

@@ -18,7 +18,7 @@ namespace sheaf::dense::HWY_NAMESPACE {
 // b = U⁻¹ b, as solve_lower.
 template <Number V>
 HWY_INLINE void solve_upper(const Matrix<V>& upper, const Matrix<V>& inverses, const Matrix<V>& b) {
-  solve_lower<V>(upper.reversed(), inverses.upside_down(), b.upside_down());
+  solve_lower<V>(upper.reversed(), inverses ? inverses.upside_down() : inverses, b.upside_down());
 }
 
 // The size of each column of a matrix, and powers of two that take each to one height and back. They make a
@@ -49,7 +49,7 @@ struct ColumnScales {
   // Measures and scales a tile's columns from `first` on, after those before them, while they are at hand.
   HWY_INLINE void take_in(const Matrix<V>& columns, int64_t first, ScalarOf<V> height) requires IsPack<V> {
     Real all = first == 0 ? Real(0) : largest;
-    for_each_group<4 / Traits<V>::kVectors>(
+    for_each_group<Tuned<V>::kMeasuredTogether / Traits<V>::kVectors>(
         columns, [&]<int kWidth>(const Matrix<V> x, Constant<kWidth>) SHEAF_INLINE_LAMBDA {
           Real sizes[kWidth];
           Real factors[kWidth];

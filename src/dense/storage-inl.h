@@ -23,6 +23,12 @@ constexpr int kAnyOrder = 0;
 // Fixed orders cost build time and code, so only the targets that most machines run have them.
 #define SHEAF_HAS_FIXED_ORDERS (HWY_ARCH_X86 ? HWY_MAX_BYTES >= 32 : HWY_TARGET < HWY_EMU128)
 constexpr bool kHasFixedOrders = SHEAF_HAS_FIXED_ORDERS;
+// Whether this compilation of a `lanes` file holds the instances with two vectors in flight.
+#ifdef SHEAF_COMPLEX_LANES
+#define SHEAF_BUILDS_PAIRS 0
+#else
+#define SHEAF_BUILDS_PAIRS SHEAF_HAS_FIXED_ORDERS
+#endif
 
 // A flush costs a tenth of the time of a smaller order, whose few products seldom underflow.
 constexpr int kLeastFlushedOrder = 5;

@@ -135,7 +135,7 @@ class Substitution : public ScaledTriangle<V> {
 
   // Each block of columns is zero above its diagonal.
   void invert() const {
-    constexpr int64_t kWidth = IsPack<V> ? Tuned<V>::kReflectedTogether : Tuned<V>::kNarrowStrip;
+    constexpr int64_t kWidth = IsPack<V> ? Tuned<V>::kChainsTogether : Tuned<V>::kNarrowStrip;
     for (int64_t j = 0; j < order_; ++j) diagonal_[j] = V(Real(1) / real(t_.view()(j, j)));
     set_identity(inverse_.view());
     for_each_range(threads_, order_, kWidth, [&](int64_t begin, int64_t end) HWY_ATTR {

@@ -31,6 +31,8 @@
 #endif
 // A loop over a few registers.
 #define SHEAF_UNROLLED_FOR _Pragma("GCC unroll 16") for
+#define SHEAF_REGISTERS (!HWY_ARCH_X86 || HWY_TARGET <= HWY_AVX3 ? 32 : 16)
+
 // After the parameters of a lambda in a kernel.
 #define SHEAF_INLINE_LAMBDA HWY_ATTR __attribute__((always_inline))
 
@@ -40,7 +42,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 constexpr bool kIsAvx512 = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3;
 constexpr tuning::Target kTarget = {.vector_bytes = HWY_LANES(float) > 1 ? int{HWY_LANES(float)} * 4 : 0,
-                                    .registers = kIsAvx512 || !HWY_ARCH_X86 ? 32 : 16,
+                                    .registers = SHEAF_REGISTERS,
                                     .l1_bytes = kIsAvx512 ? 48 << 10 : 32 << 10,
                                     .l2_bytes = kIsAvx512 ? 1 << 20 : 512 << 10};
 

@@ -1,6 +1,6 @@
 // Transposition by blocks of 128 bits: a few consecutive entries of one line. Vectors are assembled from the
 // blocks of several lines, and a square transposition within each block finishes the job. That is the same at
-// any vector width.
+// any vector width. AVX-512 also transposes squares of whole vectors.
 #if defined(SHEAF_SIMD_TRANSPOSE_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef SHEAF_SIMD_TRANSPOSE_INL_H
 #undef SHEAF_SIMD_TRANSPOSE_INL_H
@@ -96,25 +96,28 @@ HWY_INLINE void transpose_vectors(Tag tag, hn::Vec<Tag> (&rows)[kSide]) {
 #endif
 
 // Moves kSide consecutive entries of each of a vector's worth of lines, which lie `stride` apart, to `rows`,
-// or from them if T is not const. kSide is a block's lanes, or with kTransposesVectors a vector's.
-template <class Tag, class T, int kSide>
-HWY_INLINE void move_transposed(Tag tag, T* first, int64_t stride, hn::Vec<Tag> (&rows)[kSide]) {
-  constexpr bool kIsBlock = kSide == kBlockLanes<hn::TFromD<Tag>>;
+// or from them if T is not const. They are a block, or with kTransposesVectors a whole vector. An entry may
+// be several of the tag's lanes, and a lane of `rows` is an entry or its half.
+template <class Tag, class T, class Vector, int kSide>
+HWY_INLINE void move_transposed(Tag tag, T* first, int64_t stride, Vector (&rows)[kSide]) {
+  const hn::DFromV<Vector> entries;
+  constexpr bool kIsBlock = kSide <= kBlockLanes<hn::TFromV<Vector>>;
   if constexpr (std::is_const_v<T>) {
     SHEAF_UNROLLED_FOR(int k = 0; k < kSide; ++k) {
-      rows[k] = kIsBlock ? load_blocks(tag, first + k * stride, kSide * stride)
-                         : hn::LoadU(tag, first + k * stride);
+      rows[k] = hn::BitCast(entries, kIsBlock ? load_blocks(tag, first + k * stride, kSide * stride)
+                                              : hn::LoadU(tag, first + k * stride));
     }
   }
   if constexpr (kIsBlock) {
-    transpose_blocks(tag, rows);
+    transpose_blocks(entries, rows);
   } else {
-    transpose_vectors(tag, rows);
+    transpose_vectors(entries, rows);
   }
   if constexpr (!std::is_const_v<T>) {
     SHEAF_UNROLLED_FOR(int k = 0; k < kSide; ++k) {
-      kIsBlock ? store_blocks(tag, rows[k], first + k * stride, kSide * stride)
-               : hn::StoreU(rows[k], tag, first + k * stride);
+      const auto row = hn::BitCast(tag, rows[k]);
+      kIsBlock ? store_blocks(tag, row, first + k * stride, kSide * stride)
+               : hn::StoreU(row, tag, first + k * stride);
     }
   }
 }

@@ -88,15 +88,16 @@ TEST_CASE("rotations come from singular, reflected and graded matrices", "[svd][
 }
 
 TEST_CASE("the largest matrices that lanes take are accurate, as are those of several strips") {
-  for_each_case({{36, 36}, {64, 64}, {120, 12}, {9, 100}}, [](sheaf_dtype dtype, int64_t m, int64_t n) {
-    const TensorHandle a = tensor_of(
-        dtype, {matrix_of(Kind::kNormal, dtype, m, n), matrix_of(Kind::kScaledColumns, dtype, m, n)});
-    for_each_path([&](const sheaf_context* context) {
-      CHECK_KEPT(try_qr(context, a, 0, m == 36));
-      CHECK_KEPT(try_svd(context, a));
-      if (m == n) CHECK_KEPT(try_det(context, a));
-    });
-  });
+  for_each_case(
+      {{36, 36}, {64, 64}, {89, 87}, {120, 12}, {9, 100}}, [](sheaf_dtype dtype, int64_t m, int64_t n) {
+        const TensorHandle a = tensor_of(
+            dtype, {matrix_of(Kind::kNormal, dtype, m, n), matrix_of(Kind::kScaledColumns, dtype, m, n)});
+        for_each_path([&](const sheaf_context* context) {
+          CHECK_KEPT(try_qr(context, a, 0, m == 36));
+          CHECK_KEPT(try_svd(context, a));
+          if (m == n) CHECK_KEPT(try_det(context, a));
+        });
+      });
 }
 
 TEST_CASE("complex data need only be aligned to a component") {
@@ -115,7 +116,7 @@ TEST_CASE("complex data need only be aligned to a component") {
 
 TEST_CASE("no result depends on the neighbours of its matrix, however bad they are") {
   for_each_case(
-      {{2, 2}, {3, 3}, {4, 4}, {7, 7}, {16, 16}, {9, 4}, {4, 9}},
+      {{2, 2}, {3, 3}, {4, 4}, {5, 5}, {7, 7}, {8, 8}, {16, 16}, {9, 4}, {4, 9}},
       [](sheaf_dtype dtype, int64_t m, int64_t n) {
         const ExactStack stack = hard_stack(dtype, m, n);
         const TensorHandle a = tensor_of(dtype, stack);

@@ -108,6 +108,28 @@ TEST_CASE("solve and inverse keep their promises on hard matrices", "[solve]") {
       true);
 }
 
+TEST_CASE("solve and inverse are right at the orders that change how lanes eliminate", "[solve]") {
+  for_each_case({{6, 6}, {7, 7}, {13, 13}, {26, 26}, {35, 35}},
+                [](sheaf_dtype dtype, int64_t n, int64_t /*columns*/) {
+                  const int64_t count = n < 16 ? 33 : 3;  // two vectors in flight, or one
+                  const TensorHandle a = tensor_of(dtype, normal_stack(dtype, count, n, n));
+                  const TensorHandle b = normal_tensor(dtype, count, n, 11);
+                  for_each_simd_target([&] {
+                    CHECK_KEPT(try_solve(context_for(Family::kLanes), a, b));
+                    TensorHandle inverse;
+                    ok(sheaf_inverse(context_for(Family::kLanes), a, 0, inverse.out(), nullptr));
+                    CHECK_KEPT(judge_solve(a, nullptr, inverse));
+                  });
+                });
+}
+
+TEST_CASE("the SVD of a square matrix of low rank is accurate, with orthonormal factors", "[svd]") {
+  for_each_case({{40, 40}}, [](sheaf_dtype dtype, int64_t n, int64_t /*columns*/) {
+    const TensorHandle a = tensor_of(dtype, {of_rank(dtype, n, n, 1), of_rank(dtype, n, n, 5)});
+    for_each_simd_target([&] { CHECK_KEPT(try_svd(context_for(Family::kBlocked), a)); });
+  });
+}
+
 TEST_CASE("a zero pivot gives NaN and a determinant of 0", "[solve]") {
   for_each_case(
       {{2, 2}, {3, 3}, {4, 4}, {7, 7}, {30, 30}},

@@ -10,6 +10,7 @@
 #include <hwy/foreach_target.h>
 
 #include "dense/blocked/algebra-inl.h"
+#include "dense/engine-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sheaf::dense::HWY_NAMESPACE {
@@ -25,10 +26,11 @@ struct Block {
   const Matrix<T>& c;
   int64_t top, bottom, begin, end;
 
-  // Shorter tiles then skip more of its zeros.
-  bool is_mostly_triangle() const {
+  bool suits_short_tiles() const {
     const int64_t side = std::min(a.rows, a.columns);
-    return form.triangle != Triangle::kNone && top < side && begin < side && side <= Tuned<T>::kNarrowStrip;
+    const bool is_mostly_triangle =
+        form.triangle != Triangle::kNone && top < side && begin < side && side <= Tuned<T>::kNarrowStrip;
+    return is_mostly_triangle || end - begin <= kPanel<T>;
   }
 };
 
@@ -98,8 +100,8 @@ HWY_INLINE void multiply_block(const Block<T>& block, int64_t column) {
   for (int64_t left = ceil_div(block.c.columns - column, kWidth);
        left >= kVectors && !(kVectors == 3 && left == 4); left -= kVectors, column += kVectors * kWidth) {
     constexpr int kRows = Tuned<T>::tile_rows(kVectors);
-    if (kVectors > 1 && kRows == 8 && block.is_mostly_triangle()) {
-      multiply_columns<std::min(kRows, 4), kVectors>(block, block.top, column);
+    if (kVectors > 1 && kRows > Tuned<T>::kShortTileRows && block.suits_short_tiles()) {
+      multiply_columns<std::min(kRows, Tuned<T>::kShortTileRows), kVectors>(block, block.top, column);
     } else {
       multiply_columns<kRows, kVectors>(block, block.top, column);
     }
@@ -155,6 +157,7 @@ template <IsPlain T>
 void substitute(const Input<T>& lower, const Input<T>& inverses, const Matrix<T>& b) {
   for (int64_t first = 0; first < b.rows; first += kRowsTogether) {
     const Matrix<T> rows = b.row_range(first, first + kRowsTogether);
+    if (first >= Tuned<T>::strip_width(b.rows)) checkpoint();
     if (first > 0)
       update_by_product(Update::kSubtract, lower.block(first, 0, rows.rows, first), {}, b.row_range(0, first),
                         rows);

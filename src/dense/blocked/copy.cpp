@@ -65,23 +65,12 @@ template <int kHeight, class Tag, class T, class Scaling>
 HWY_NOINLINE void copy_tiles(Tag tag, const Matrix<const T> from, const Matrix<T> to, const Scaling scaling) {
   constexpr int64_t kWidth = hn::MaxLanes(Tag()) / kParts<T>;
   constexpr int64_t kBand = tuning::kCacheLineBytes / sizeof(T);
-  constexpr bool kIsBlock = kHeight * sizeof(T) == 16;
   const hn::Repartition<std::conditional_t<sizeof(T) == 4, float, double>, Tag> entries;
   const auto copy_tile = [&](int64_t i, int64_t j) SHEAF_INLINE_LAMBDA {
     const T* source = opaque(from.data + j * from.column_stride + i);
     T* target = opaque(to.data + i * to.row_stride + j);
     hn::Vec<decltype(entries)> rows[kHeight];
-    SHEAF_UNROLLED_FOR(int k = 0; k < kHeight; ++k) {
-      const auto* parts = parts_at(source + k * from.column_stride);
-      rows[k] =
-          hn::BitCast(entries, kIsBlock ? load_blocks(tag, parts, kHeight * kParts<T> * from.column_stride)
-                                        : hn::LoadU(tag, parts));
-    }
-    if constexpr (kIsBlock) {
-      transpose_blocks(entries, rows);
-    } else {
-      transpose_vectors(entries, rows);
-    }
+    move_transposed(tag, parts_at(source), kParts<T> * from.column_stride, rows);
     SHEAF_UNROLLED_FOR(int k = 0; k < kHeight; ++k) {
       hn::StoreU(hn::Mul(hn::BitCast(tag, rows[k]), scaling.at(tag, i + k, j * kParts<T>)), tag,
                  parts_at(target + k * to.row_stride));

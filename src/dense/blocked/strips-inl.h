@@ -64,8 +64,18 @@ template <class T>
 HWY_INLINE void prefetch_next_matrix(const Matrix<const T>& a, int64_t j) {
   const int64_t column_bytes = a.rows * int64_t{sizeof(T)};
   const bool is_dense = a.row_stride == a.columns || a.column_stride == a.rows;
-  if (is_dense && a.columns <= kTarget.l2_bytes / 6 / column_bytes)
+  if (is_dense && a.columns <= Tuned<T>::kMostPrefetchedBytes / column_bytes)
     prefetch<Cache::kL2>(a.data, (a.columns + j) * column_bytes, kPanel<T> * column_bytes);
+}
+
+// Asks for some columns of a small result. Their rows are too short for the processor to follow.
+template <class T>
+HWY_INLINE void prefetch_columns(const Matrix<T>& whole, const Matrix<T>& share) {
+  constexpr int64_t kBytes = sizeof(T);
+  const int64_t bytes = whole.rows * whole.columns * kBytes;
+  if (whole.column_stride != 1 || bytes <= kTarget.l1_bytes || bytes > Tuned<T>::kMostPrefetchedBytes) return;
+  for (int64_t i = 0; i < share.rows; ++i)
+    prefetch<Cache::kL2>(share.data, i * share.row_stride * kBytes, (share.columns + 1) * kBytes);
 }
 
 // Where a recursive factorisation halves the columns [first, end): at a whole panel.

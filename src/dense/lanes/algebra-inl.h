@@ -52,7 +52,7 @@ SHEAF_INLINE_IF_FIXED void multiply(Engine& /*engine*/, const Matrix<V> a, LeftF
 
 template <IsPack V>
 SHEAF_INLINE_IF_FIXED void solve_lower(const Matrix<V> lower, const Matrix<V> inverses, const Matrix<V>& b) {
-  for_each_group<Tuned<V>::kReflectedTogether>(
+  for_each_group<Tuned<V>::kChainsTogether>(
       b, [&]<int kWidth>(const Matrix<V> x, Constant<kWidth>) SHEAF_INLINE_LAMBDA {
         SHEAF_FOR (int64_t i = 0; i < x.rows; ++i) {
           V sums[kWidth];

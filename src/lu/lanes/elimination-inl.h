@@ -2,7 +2,8 @@
 //
 // Step k exchanges row k with each lane's own pivot row, and takes a multiple of it from the rows below. The
 // multipliers stay where they were at that step, so carrying the steps over to a further column is the same
-// for a column of A and of B. It looks left: a few columns stay in L1 while the earlier steps stream past.
+// for a column of A and of B. A tile that outgrows L1 is cut into strips, each of which stays there while the
+// earlier steps stream past.
 #if defined(SHEAF_LU_LANES_ELIMINATION_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef SHEAF_LU_LANES_ELIMINATION_INL_H
 #undef SHEAF_LU_LANES_ELIMINATION_INL_H
@@ -62,18 +63,27 @@ class LaneElimination {
 
  private:
   // Two vectors in flight take the smallest orders. Loops would be half of their work.
-  static constexpr bool kUnrolls = Traits<V>::kVectors == 2;
+  static constexpr bool kUnrolls = Traits<V>::kVectors == 2 && Tuned<V>::kLargestUnrolledLu > 0;
   static constexpr int kLeastUnrolled = 5;
-  static constexpr int kMostUnrolled = tuning::kLargestUnrolledLu;
+  static constexpr int kMostUnrolled = Tuned<V>::kLargestUnrolledLu;
 
   HWY_INLINE int64_t order() const { return tile_.view().rows; }
   HWY_INLINE bool is_unrolled() const { return order() >= kLeastUnrolled && order() <= kMostUnrolled; }
-  HWY_INLINE Matrix<V> tile_of_order(int n) const { return {tile_.view().data, n, n, tile_stride(n), 1}; }
+  // Calls `work(tile)`, whose shape the compiler knows.
+  template <class Work>
+  HWY_INLINE void with_unrolled_tile(const Work& work) const {
+    with_constant<kMostUnrolled - kLeastUnrolled + 1>(
+        order() - kLeastUnrolled + 1, [&]<int kCount>(Constant<kCount>) SHEAF_INLINE_LAMBDA {
+          constexpr int kOrder = kLeastUnrolled + kCount - 1;
+          work(Matrix<V>{tile_.view().data, kOrder, kOrder, tile_stride(kOrder), 1});
+        });
+  }
   void factor_unrolled(ColumnScales<V>& scales, const Source& source);
   void solve_unrolled(const Matrix<V>& b) const;
 
   static constexpr int64_t strip_width(int64_t n) {
-    return n * n * Traits<V>::kVectors <= Tuned<V>::kUncutLuEntries ? n : 2 * kGroup;
+    return n * n * Traits<V>::kVectors <= Tuned<V>::kUncutLuEntries ? n
+                                                                    : Tuned<V>::kPanelsPerLuStrip * kGroup;
   }
 
   // Meanwhile it fetches the tile after `source`, if there is one.

@@ -13,29 +13,24 @@ namespace sheaf::lu::HWY_NAMESPACE {
 
 template <IsPack V>
 void LaneElimination<V>::factor_unrolled(ColumnScales<V>& scales, const Source& source) {
-  with_constant<kMostUnrolled - kLeastUnrolled + 1>(
-      order() - kLeastUnrolled + 1, [&]<int kCount>(Constant<kCount>) SHEAF_INLINE_LAMBDA {
-        factor_strips(tile_of_order(kLeastUnrolled + kCount - 1), scales, source);
-      });
+  with_unrolled_tile([&](const Matrix<V>& a) SHEAF_INLINE_LAMBDA { factor_strips(a, scales, source); });
 }
 
 template <IsPack V>
 void LaneElimination<V>::solve_unrolled(const Matrix<V>& b) const {
-  with_constant<kMostUnrolled - kLeastUnrolled + 1>(
-      order() - kLeastUnrolled + 1, [&]<int kCount>(Constant<kCount>) SHEAF_INLINE_LAMBDA {
-        const Matrix<V> lu = tile_of_order(kLeastUnrolled + kCount - 1);
-        for (int64_t j = 0; j < b.columns; ++j) {
-          V entries[kMostUnrolled];
-          const Matrix<V> x = {entries, lu.rows, 1, 1, 1};
-          const Matrix<V> column = {&b(0, j), lu.rows, 1, b.row_stride, 1};
-          copy(column, x);
-          solve_strip(lu, x);
-          copy(x, column);
-        }
-      });
+  with_unrolled_tile([&](const Matrix<V>& lu) SHEAF_INLINE_LAMBDA {
+    for (int64_t j = 0; j < b.columns; ++j) {
+      V entries[kMostUnrolled];
+      const Matrix<V> x = {entries, lu.rows, 1, 1, 1};
+      const Matrix<V> column = {&b(0, j), lu.rows, 1, b.row_stride, 1};
+      copy(column, x);
+      solve_strip(lu, x);
+      copy(x, column);
+    }
+  });
 }
 
-#if SHEAF_HAS_FIXED_ORDERS && !defined(SHEAF_COMPLEX_LANES)
+#if SHEAF_BUILDS_PAIRS && SHEAF_REGISTERS >= 32
 #define SHEAF_UNROLLED(T, unused)                                                                           \
   template void LaneElimination<PackOf<T, 2>>::factor_unrolled(ColumnScales<PackOf<T, 2>>&, const Source&); \
   template void LaneElimination<PackOf<T, 2>>::solve_unrolled(const Matrix<PackOf<T, 2>>&) const

@@ -219,6 +219,7 @@ void Panels<T>::multiply_q(const Input<T>& corner, const Matrix<T>& result, Fact
     Scratch scratch;
     const Matrix<T> room = take_padded<T>(scratch, rows_ + 2 * strips_.width(), share.columns);
     const Matrix<T> c = room.row_range(0, rows_);
+    prefetch_columns(result, share);
     int64_t nonzero_rows = set_start(corner, first, with_padding(c), rows_, c.columns);
     {
       const FlushSubnormals flush;

@@ -70,7 +70,7 @@ HWY_INLINE void reflect_columns(const Work<T>& work, const Householder<T>& h, in
 template <class T>
 HWY_NOINLINE void reflect_range(const Work<T> work, const Householder<T> h, int64_t k, int64_t begin,
                                 int64_t end) {
-  constexpr int kTogether = Tuned<T>::kReflectedTogether;
+  constexpr int kTogether = Tuned<T>::kChainsTogether;
   for (; begin + kTogether <= end; begin += kTogether) reflect_columns<kTogether>(work, h, k, begin);
   for (; begin < end; ++begin) reflect_columns<1>(work, h, k, begin);
 }

@@ -18,9 +18,9 @@ Kernel fixed_kernel(const Problem& problem) {
   if constexpr (IsReal<T> && kHasFixedOrders) {
     if (problem.rows == 2) return kernel_of<V>(problem.positive ? run_2x2<V, true> : run_2x2<V, false>);
   }
-  return kernel_of_order < IsReal<T> ? 3 : 2, Tuned<T>::kLargestUnrolledQr > (problem.rows, [](auto fixed) {
-                                                return kernel_of<V>(run_tiles<V, fixed>);
-                                              });
+  constexpr int kLeast = IsReal<T> ? 3 : 2;
+  return kernel_of_order<kLeast, Tuned<T>::kLargestUnrolledQr>(
+      problem.rows, [](auto fixed) { return kernel_of<V>(run_tiles<V, fixed>); });
 }
 
 SHEAF_INSTANTIATE(fixed_kernel);

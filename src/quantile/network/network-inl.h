@@ -64,8 +64,9 @@ constexpr Network kMerge = bitonic_merge(kRows, kMirrored);
 
 // AVX-512 has few units for the minimum or maximum of 64-bit keys. So every other comparator finds the
 // greater key by one logical operation.
-template <bool kByXor, class V>
+template <size_t kIndex, class V>
 HWY_INLINE void compare_exchange(V& low, V& high) {
+  constexpr bool kByXor = simd::kIsAvx512 && sizeof(hn::TFromV<V>) == 8 && kIndex % 2 == 1;
   // Of +0 and -0 a maximum may give one twice, which no result can show unless the slice holds both.
   const V smaller = hn::Min(low, high);
   high = kByXor ? hn::Xor3(high, low, smaller) : hn::Max(low, high);
@@ -74,9 +75,7 @@ HWY_INLINE void compare_exchange(V& low, V& high) {
 
 template <const Network& kNetwork, class V, size_t... kIndices>
 HWY_INLINE void apply(V* rows, std::index_sequence<kIndices...> /*indices*/) {
-  (compare_exchange < simd::kIsAvx512 && sizeof(hn::TFromV<V>) == 8 &&
-       kIndices % 2 == 1 > (rows[kNetwork.low[kIndices]], rows[kNetwork.high[kIndices]]),
-   ...);
+  (compare_exchange<kIndices>(rows[kNetwork.low[kIndices]], rows[kNetwork.high[kIndices]]), ...);
 }
 
 // Runs a network on rows `stride` keys apart: the first half of them from `lower`, the rest from `upper`.

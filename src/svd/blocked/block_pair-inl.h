@@ -52,7 +52,9 @@ struct BlockPair {
         is_coarse = is_coarse || (rotates && angle.is_coarse(tangent));
       }
     }
-    if (any(real(largest) > Real(std::sqrt(Limits<T>::epsilon() / (4 * kPanel<T>))))) return std::nullopt;
+    // The products are orthogonal but for sums of kPanel squared tangents, which must be lost in rounding.
+    const Real most_tangent(std::sqrt(Limits<T>::epsilon() / (4 * kPanel<T>)));
+    if (any(real(largest) > most_tangent)) return std::nullopt;
     if (!any(real(largest) > Real(0))) return false;
     turn(rows, tangents);
     if (follower && any(is_felt_by_unit_rows(largest))) turn(follower, tangents);

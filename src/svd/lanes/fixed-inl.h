@@ -1,4 +1,4 @@
-// The methods for 2x2 and 3x3 matrices. From 4x4 on, unrolling gains nothing.
+// The methods for matrices up to 4x4. Past that, unrolling gains too little for its code.
 #if defined(SHEAF_SVD_LANES_FIXED_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef SHEAF_SVD_LANES_FIXED_INL_H
 #undef SHEAF_SVD_LANES_FIXED_INL_H
@@ -87,11 +87,10 @@ Kernel kernel_of_fixed_method(const Shape& shape, const Make& make) {
   if constexpr (IsReal<T>) {
     if (shape.rows == 2) return kernel_of<V>(make(std::type_identity<Svd2x2<V>>()));
   }
-  constexpr int kOrder = IsReal<T> ? 3 : 2;
-  return kernel_of_order < kOrder,
-         IsReal<T> ? 4 : 2 > (shape.rows, [&](auto order) {
-                           return kernel_of<V>(make(std::type_identity<LaneSvd<V, order>>()));
-                         });
+  constexpr int kLeast = IsReal<T> ? 3 : 2;
+  constexpr int kMost = IsReal<T> ? 4 : 2;
+  return kernel_of_order<kLeast, kMost>(
+      shape.rows, [&](auto order) { return kernel_of<V>(make(std::type_identity<LaneSvd<V, order>>())); });
 }
 
 }  // namespace sheaf::svd::HWY_NAMESPACE
