@@ -38,6 +38,11 @@ void run_method(const Run& run, const batch::Problem& given) {
   const Result<V, kOrder> right(engine.scratch, problem.is_wide ? callers_u : callers_v, shape.needs_w, n, n);
   for (int64_t index = 0; index < run.count; index += kLanes<V>) {
     svd.load(a.from(index));
+    if constexpr (kOrder != kAnyOrder) {  // the sweeps leave the loads idle
+      prefetch_share<V>(a, index + kLanes<V>, 0, n * n);
+      if (callers_u) prefetch_share<V>(callers_u, index, 0, n * n);
+      if (callers_v) prefetch_share<V>(callers_v, index, 0, n * n);
+    }
     const MaskOf<V> is_graded = svd.is_graded();
     for_each_lane(is_graded, [&](int lane) { run.defer(index + lane); });
     if (all(is_graded)) continue;

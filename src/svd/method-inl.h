@@ -34,15 +34,31 @@ HWY_INLINE MaskOf<V> has_unlike_scales(const Matrix<Entry>& a, const ColumnScale
   const auto size = static_cast<ScalarOf<V>>(std::max<int64_t>(a.rows, 16));
   const auto is_small = [&](const Real& x, ScalarOf<V> ratio)
                             SHEAF_INLINE_LAMBDA { return x > Real(0) && x * Real(ratio) < scales.largest; };
-  MaskOf<V> is_graded = no_lanes<V>();
-  SHEAF_FOR (int64_t j = 0; j < a.columns; ++j) is_graded = is_graded || is_small(scales.maxima[j], 2 * size);
-  if (a.rows != a.columns) return is_graded && scales.is_finite();
-  column_maxima(a.transposed(), row_maxima);
+  const bool is_square = a.rows == a.columns;
+  const ScalarOf<V> line_ratio = 2 * size;
+  const ScalarOf<V> cross_ratio = 2 * std::sqrt(size);
+  if (is_square) column_maxima(a.transposed(), row_maxima);
+
+  // Most tiles have no small line at all, which is quicker to see.
+  Real least_line = scales.largest;
+  Real least_cross = scales.largest;
   SHEAF_FOR (int64_t j = 0; j < a.columns; ++j) {
+    least_line = min(least_line, scales.maxima[j]);
+    if (!is_square) continue;
+    least_line = min(least_line, row_maxima[j]);
+    least_cross = min(least_cross, larger(scales.maxima[j], row_maxima[j]));
+  }
+  MaskOf<V> is_graded = no_lanes<V>();
+  if (!any(min(least_line * Real(line_ratio), least_cross * Real(cross_ratio)) < scales.largest))
+    return is_graded;
+
+  SHEAF_FOR (int64_t j = 0; j < a.columns; ++j) {
+    is_graded = is_graded || is_small(scales.maxima[j], line_ratio);
+    if (!is_square) continue;
     // A covariance is scaled from both sides, so its values spread as its diagonal does.
-    is_graded = is_graded || is_small(row_maxima[j], 2 * size) ||
-                (is_small(real(a(j, j)), 8 * size) &&
-                 is_small(larger(scales.maxima[j], row_maxima[j]), 2 * std::sqrt(size)));
+    is_graded =
+        is_graded || is_small(row_maxima[j], line_ratio) ||
+        (is_small(real(a(j, j)), 8 * size) && is_small(larger(scales.maxima[j], row_maxima[j]), cross_ratio));
   }
   return is_graded && scales.is_finite();
 }
