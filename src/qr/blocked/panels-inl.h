@@ -66,7 +66,7 @@ class Panels {
   T* work_of(int64_t strip) const { return square(strip, kWork).data; }
 
   void reflect(int64_t strip, int64_t first, int64_t end, Side side, const Matrix<T>& c, int64_t nonzero_rows,
-               T* work) const;
+               T* work, int64_t zero_rows = 0) const;
   Matrix<T> join_panel(int64_t strip, int64_t begin, int64_t first, int64_t end, T* taus) const;
   void join(int64_t strip, int64_t first, int64_t middle, int64_t end) const;
   void factor_columns(int64_t strip, int64_t first, int64_t end, const Input<T>& source) const;

@@ -37,18 +37,20 @@ void normalize(const Matrix<T> panel, T* taus) {
 }  // namespace
 
 // Applies the reflectors of a strip's columns [first, end): C -= V S Vᴴ C, or with Sᴴ. `c` has all the rows,
-// is zero from `nonzero_rows` on, and `work` holds two of its rows for each reflector.
+// is zero before `zero_rows` and from `nonzero_rows` on, and `work` holds two of its rows for each reflector.
 template <IsPlain T>
 void Panels<T>::reflect(int64_t strip, int64_t first, int64_t end, Side side, const Matrix<T>& c,
-                        int64_t nonzero_rows, T* work) const {
+                        int64_t nonzero_rows, T* work, int64_t zero_rows) const {
   const int64_t top = strips_.first_column(strip) + first;
   const Matrix<T> v = strips_[strip].block(top, first, rows_ - top, end - first);
   const Matrix<T> s = square(strip, kAdjointOfT).block(first, first, v.columns, v.columns);
   const int64_t stride = round_up(c.columns, kPanel<T>);
   const Matrix<T> projection = {work, v.columns, c.columns, stride, 1};
   const Matrix<T> weights = {work + v.columns * stride, v.columns, c.columns, stride, 1};
-  update_by_product(Update::kAssign, v.row_range(0, nonzero_rows - top).transposed(),
-                    {Triangle::kUpper, true}, c.row_range(top, nonzero_rows), projection);
+  const int64_t begin = zero_rows >= top + v.columns ? zero_rows : top;  // past V's triangle, or all of it
+  update_by_product(Update::kAssign, v.row_range(begin - top, nonzero_rows - top).transposed(),
+                    {begin == top ? Triangle::kUpper : Triangle::kNone, true},
+                    c.row_range(begin, nonzero_rows), projection);
   if (side == Side::kQ) {
     update_by_product(Update::kAssign, s.transposed(), {Triangle::kUpper, true}, projection, weights);
   } else {
@@ -221,12 +223,14 @@ void Panels<T>::multiply_q(const Input<T>& corner, const Matrix<T>& result, Fact
     const Matrix<T> c = room.row_range(0, rows_);
     prefetch_columns(result, share);
     int64_t nonzero_rows = set_start(corner, first, with_padding(c), rows_, c.columns);
+    int64_t zero_rows = first < corner.columns ? 0 : first;
     {
       const FlushSubnormals flush;
       for (int64_t strip = (std::min(nonzero_rows, count_) - 1) / strips_.width(); strip >= 0; --strip) {
         checkpoint();
         reflect(strip, 0, strips_[strip].columns, Side::kQ, c, std::exchange(nonzero_rows, rows_),
-                &room(rows_, 0));
+                &room(rows_, 0), zero_rows);
+        zero_rows = std::min(zero_rows, strips_.first_column(strip));
       }
     }
     copy<T>(c, share, factors.from(first));
