@@ -58,8 +58,10 @@ void run_method(const Run& run, const batch::Problem& given) {
     if (problem.outputs_v) conjugate(kOrder == kAnyOrder && problem.is_wide ? u : w);
     RealOf<V>* values = svd.values();
     SHEAF_FOR (int64_t j = 0; j < n; ++j) values[j] = values[j] * svd.up();
-    left.store(index);
-    right.store(index);
+    if constexpr (kVectors) {
+      left.store(index);
+      right.store(index);
+    }
     store_vector(values, n, s.from(index));
   }
 }
