@@ -13,6 +13,7 @@
 #include "quantile/network/network-inl.h"
 #include "quantile/selection/select-inl.h"
 #include "quantile/sieve/filter-inl.h"
+#include "quantile/slices/store-inl.h"
 
 namespace sheaf::quantile::HWY_NAMESPACE {
 
@@ -29,6 +30,7 @@ constexpr std::tuple kTables = {Kernels<Key>{{kLanes<Key>, kHasCompress},
                                              interpolate,
                                              replace_nans<Key>,
                                              transpose<Key>,
+                                             store_by_vectors<Key>,
                                              pick_by_network<Key>,
                                              pick_ragged<Key>,
                                              select<Key>,

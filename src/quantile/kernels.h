@@ -50,8 +50,8 @@ struct Codec {
   void (*to_doubles)(const Key* keys, int64_t count, double* values);
   // As to_doubles, but so that rounding on to F32 gives the nearest to the element.
   void (*to_doubles_for_f32)(const Key* keys, int64_t count, double* values);
-  // Into the input's own dtype; for integers only.
-  void (*interpolate_integers)(const Picks<Key>& picks, int64_t count, void* values);
+  // Into the input's own dtype; null for halves. It may read and write up to a whole vector of keys more.
+  void (*interpolate)(const Picks<Key>& picks, int64_t count, void* values);
 };
 
 // Into a float dtype.
@@ -155,6 +155,9 @@ struct Kernels : VectorUnit {
   // Both pitches are in keys. Rounds `rows` up to whole vectors and `columns` up to whole 16 bytes.
   void (*transpose)(const Key* from, int64_t from_pitch, int64_t rows, int64_t columns, Key* to,
                     int64_t to_pitch);
+  // As store_grid, for elements as wide as the keys. Returns false, and does nothing, unless the grid's rows
+  // are dense and fill a vector.
+  bool (*store_by_vectors)(const Key* values, int64_t row_pitch, int64_t column_pitch, const Grid& grid);
   // `tile` has room for tile_rows vectors.
   void (*pick_by_network)(const Block<Key>& block, Key* tile, Positions& positions, const Picks<Key>& picks);
   void (*pick_ragged)(const RaggedBlock<Key>& block, Key* tile, Positions& positions,

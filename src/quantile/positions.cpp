@@ -38,6 +38,8 @@ double real_rank(sheaf_method method, double n, double q) {
   }  // clang-format on
 }
 
+}  // namespace
+
 Position position_of(sheaf_method method, int64_t numbers, double q) {
   if (numbers == 0) return {0, 0, std::numeric_limits<double>::quiet_NaN()};
   const double rank = std::max(real_rank(method, static_cast<double>(numbers), q), 0.0);
@@ -46,8 +48,6 @@ Position position_of(sheaf_method method, int64_t numbers, double q) {
   const double fraction = rank - static_cast<double>(lower);
   return fraction == 0 ? Position{lower, lower, kAnyFraction} : Position{lower, lower + 1, fraction};
 }
-
-}  // namespace
 
 Positions::Positions(const Definition& definition, int64_t counts, Scratch& scratch)
     : definition_(definition),

@@ -21,6 +21,9 @@ struct Position {
 // The fraction between equal ranks. Any other would do, except that 0 times an infinity is NaN.
 constexpr double kAnyFraction = 0.5;
 
+// Neither rank falls as q grows.
+Position position_of(sheaf_method method, int64_t numbers, double q);
+
 // Which quantiles are wanted, and how they are defined.
 struct Definition {
   std::span<const double> q;

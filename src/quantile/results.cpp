@@ -13,6 +13,7 @@ Results<Key>::Results(sheaf_dtype dtype, int64_t q_count, const Destination& out
     : kernels_(kernels_for<Key>()),
       codec_(kernels_.codec(dtype)),
       out_(out),
+      keeps_dtype_(out.dtype == dtype),
       out_bytes_(element_bytes(out.dtype)),
       round_doubles_(kernels_.round_doubles(out.dtype)) {
   const int64_t size = q_count * pitch + kernels_.lanes;
@@ -26,9 +27,8 @@ Results<Key>::Results(sheaf_dtype dtype, int64_t q_count, const Destination& out
 
 template <class Key>
 void Results<Key>::interpolate(Interval picks) const {
-  if (!is_float(out_.dtype)) {
-    return codec_.interpolate_integers(picks_.from(picks.first), picks.count,
-                                       values_ + picks.first * out_bytes_);
+  if (keeps_dtype_ && codec_.interpolate != nullptr) {
+    return codec_.interpolate(picks_.from(picks.first), picks.count, values_ + picks.first * out_bytes_);
   }
   constexpr int64_t kStep = kBufferBytes / 4 / sizeof(double);
   const auto to_doubles = out_.dtype == SHEAF_F32 ? codec_.to_doubles_for_f32 : codec_.to_doubles;

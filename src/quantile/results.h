@@ -22,6 +22,9 @@ class Results {
 
   const Picks<Key>& picks() const { return picks_; }
 
+  // What `interpolate` sets and `store` reads, for whoever interpolates by other means.
+  void* values() const { return values_; }
+
   // Interpolates the first picks, and stores them at these places, plus `offset`.
   void write(const Index& places, Interval which, int64_t offset = 0) const;
 
@@ -37,6 +40,7 @@ class Results {
   const Kernels<Key>& kernels_;
   Codec<Key> codec_;
   Destination out_;
+  bool keeps_dtype_;
   int64_t out_bytes_;
   RoundDoubles round_doubles_;
   Picks<Key> picks_;

@@ -190,16 +190,31 @@ constexpr int64_t steps_per_block(int64_t bytes_per_step) {
       {kL1Bytes / 2 / bytes_per_step, std::min<int64_t>(64, kL2Bytes / 2 / bytes_per_step), int64_t{1}});
 }
 
+// Windows that interpolate as they slide keep no picks, which leaves room for more steps.
+constexpr int64_t sorted_steps_per_block(int64_t bytes_per_step, bool interpolates) {
+  return steps_per_block(bytes_per_step) * (interpolates ? 2 : 1);
+}
+
 // Beyond this, the sorted windows of a vector outgrow the first-level cache.
 constexpr int64_t kLongestSortedWindow = kL1Bytes * 5 / 4 / kWidestVectorBytes;
+
+// Two lists of this many ranks, from one end of a window, fill the registers of most targets.
+constexpr int64_t kDeepestEnd = 8;
+// A step that keeps an end costs as much as this many rows of a sorted window.
+constexpr int64_t rows_to_keep_end(int64_t depth) { return 2 * depth; }
+// The lists of a window's tails are read in order, so they may overflow the second-level cache a little.
+constexpr bool keeping_an_end_pays(int64_t window, int64_t depth) {
+  return depth <= kDeepestEnd && rows_to_keep_end(depth) <= window &&
+         window <= 4 * kL2Bytes / ((depth + 2) * kWidestVectorBytes);
+}
 
 // Filling the first window costs as many steps as it is long, which a stretch should dwarf.
 constexpr int64_t sorted_stretch(int64_t window) { return std::max<int64_t>(32 * window, 2000); }
 
 // A step of a vector of sorted windows costs its rows, and a result from ranks as much as a fixed number of
 // them.
-constexpr bool sorted_windows_pay(int64_t window, double steps_per_result, int64_t q_count) {
-  return steps_per_result * static_cast<double>(window + 8 + 4 * q_count) <=
+constexpr bool sorted_windows_pay(int64_t rows, double steps_per_result, int64_t q_count) {
+  return steps_per_result * static_cast<double>(rows + 8 + 4 * q_count) <=
          static_cast<double>(20 + 7 * q_count);
 }
 

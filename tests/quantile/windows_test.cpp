@@ -62,9 +62,9 @@ Shape some_places(int64_t count, std::mt19937_64& engine) {
   return places;
 }
 
-void check_rolling(const Data& data, int64_t before, int64_t after, int64_t q_count,
+void check_rolling(const Data& data, int64_t before, int64_t after, const Question& question,
                    std::mt19937_64& engine) {
-  const Question question(q_count, engine);
+  const int64_t q_count = std::ssize(question.q);
   const auto min_count =
       static_cast<int64_t>(1 + engine() % (engine() % 2 == 0 ? 3 : std::min(before, data.length()) + 2));
   CAPTURE(data.count(), data.length(), before, after, min_count, question.q, question.method,
@@ -88,6 +88,50 @@ void check_rolling(const Data& data, int64_t before, int64_t after, int64_t q_co
                               question.method, question.flags(), out.out()));
     return out;
   });
+}
+
+void check_rolling(const Data& data, int64_t before, int64_t after, int64_t q_count,
+                   std::mt19937_64& engine) {
+  check_rolling(data, before, after, Question(q_count, engine), engine);
+}
+
+// Long runs without NaN let windows skip their counting. Ties and infinities remain.
+std::vector<Pattern> patterns_without_nan() {
+  return {patterns()[0],
+          {"ties", [](int64_t, int64_t, double random) { return std::floor(5 * random) / 4.01; }}};
+}
+
+TEST_CASE("windows that are full of numbers give the quantiles of their elements") {
+  std::mt19937_64 engine(14);
+  for (int64_t window = 1; window <= 20; ++window) {
+    for (const sheaf_dtype dtype : {SHEAF_F32, SHEAF_F64, SHEAF_I32}) {
+      CAPTURE(dtype);
+      const auto after = static_cast<int64_t>(engine() % window);
+      const Data data(dtype, window % 4 == 0 ? 1 : 15 + window, window % 4 == 0 ? 9001 : 301, engine,
+                      patterns_without_nan());
+      check_rolling(data, window - 1 - after, after, 1 + window % 3, engine);
+    }
+  }
+}
+
+TEST_CASE("quantiles near one end of a window are those of its elements") {
+  std::mt19937_64 engine(15);
+  for (int round = 0; round < 144; ++round) {
+    const sheaf_dtype dtype = round % 2 == 0   ? 1 + round / 2 % SHEAF_U64
+                              : round % 4 == 1 ? SHEAF_F32
+                                               : SHEAF_F64;
+    const auto window = static_cast<int64_t>(4 + engine() % (round % 9 == 0 ? 900 : 40));
+    const auto after = static_cast<int64_t>(engine() % 2 * (engine() % window));
+    const double reach = std::min(ratio(static_cast<int64_t>(engine() % 9), window), 1.0);
+    const bool is_top = engine() % 2 == 0;
+    Question question(1 + round % 3, engine);
+    for (double& q : question.q) q = is_top ? 1 - q * reach : q * reach;
+    const auto count = static_cast<int64_t>(1 + engine() % 35);
+    const auto length = static_cast<int64_t>(1 + engine() % (round % 5 == 0 ? 40 : 12'000 / count));
+    CAPTURE(dtype);
+    check_rolling(Data(dtype, count, length, engine, round % 3 == 0 ? patterns() : patterns_without_nan()),
+                  window - 1 - after, after, question, engine);
+  }
 }
 
 TEST_CASE("short windows give the quantiles of their elements") {

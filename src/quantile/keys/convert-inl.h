@@ -37,6 +37,12 @@ HWY_INLINE hn::Vec<D> load_widened(D tag, const S* elements) {
   }
 }
 
+// From a float's bits to its key, and back.
+template <class T, class D>
+HWY_INLINE hn::Vec<D> with_magnitude_ordered(D tag, hn::Vec<D> bits) {
+  return hn::Xor(bits, hn::And(hn::BroadcastSignBit(bits), hn::Set(tag, kMagnitudeBits<T>)));
+}
+
 // The keys of widened elements. Sets the lanes of `nans` that meet a NaN.
 template <class T, class D>
 HWY_INLINE hn::Vec<D> encode(D tag, hn::Vec<D> bits, hn::Vec<D>& nans) {
@@ -45,8 +51,7 @@ HWY_INLINE hn::Vec<D> encode(D tag, hn::Vec<D> bits, hn::Vec<D>& nans) {
     const auto magnitude = hn::Set(tag, kMagnitudeBits<T>);
     const auto is_nan = hn::Gt(hn::And(bits, magnitude), hn::Set(tag, Key{kInfinityBits<T>}));
     nans = hn::Or(nans, hn::VecFromMask(tag, is_nan));
-    return hn::IfThenElse(is_nan, hn::Set(tag, kHighest<Key>),
-                          hn::Xor(bits, hn::And(hn::BroadcastSignBit(bits), magnitude)));
+    return hn::IfThenElse(is_nan, hn::Set(tag, kHighest<Key>), with_magnitude_ordered<T>(tag, bits));
   } else if constexpr (WideUnsigned<T>) {
     return hn::Xor(bits, hn::Set(tag, kLowest<Key>));
   } else {
@@ -75,6 +80,13 @@ HWY_INLINE bool encode_rows(D tag, const S* data, const Run rows, int64_t column
   constexpr auto kStep = static_cast<int64_t>(hn::MaxLanes(D()));
   const int64_t last = columns - kStep;
   auto nans = hn::Zero(tag);
+  if (kStep > 1 && last == 0 && rows.list == nullptr) {
+    for (int64_t i = 0; i < rows.count; ++i, keys += pitch) {
+      prefetch(data, ((i + kRowsAhead) * rows.stride + kStep) * int64_t{sizeof(S)} - 1, 1);
+      hn::StoreU(encode<T>(tag, load_widened(tag, data + i * rows.stride), nans), tag, keys);
+    }
+    return any_set(tag, nans);
+  }
   for (int64_t i = 0; i < rows.count; ++i) {
     const S* row = data + rows[i];
     if (kStep > 1 && i + kRowsAhead < rows.count) prefetch_row(data + rows[i + kRowsAhead], columns);
@@ -178,18 +190,62 @@ void to_odd_doubles(const KeyOf<T>* keys, int64_t count, double* values) {
 }
 
 // Each step is monotone in the fraction, and the first form is exact between equal neighbours. The second
-// takes over where their distance overflows or one is infinite. Reads and writes whole vectors.
+// takes over where their distance overflows or one is infinite.
+HWY_INLINE Vector<double> between(Vector<double> a, Vector<double> b, Vector<double> t) {
+  const Tag<double> tag;
+  const auto fall = hn::Sub(a, b);
+  auto result = hn::Sub(a, hn::Mul(t, fall));
+  const auto is_finite = hn::Lt(hn::Abs(fall), hn::Set(tag, kHighest<double>));
+  if (HWY_UNLIKELY(!hn::AllTrue(tag, is_finite))) {
+    const auto by_weights = hn::Add(hn::Mul(hn::Sub(hn::Set(tag, 1), t), a), hn::Mul(t, b));
+    result = hn::IfThenElse(is_finite, result, by_weights);
+  }
+  return hn::IfThenElse(hn::Gt(result, b), b, result);
+}
+
+// Reads and writes whole vectors.
 inline void interpolate(double* lower, const double* upper, const double* fraction, int64_t count) {
   const Tag<double> tag;
   for (int64_t i = 0; i < count; i += kLanes<double>) {
-    const auto a = hn::Load(tag, lower + i);
-    const auto b = hn::Load(tag, upper + i);
-    const auto t = hn::LoadU(tag, fraction + i);
-    const auto fall = hn::Sub(a, b);
-    const auto by_distance = hn::Sub(a, hn::Mul(t, fall));
-    const auto by_weights = hn::Add(hn::Mul(hn::Sub(hn::Set(tag, 1), t), a), hn::Mul(t, b));
-    const auto result = hn::IfThenElse(hn::IsFinite(fall), by_distance, by_weights);
-    hn::Store(hn::IfThenElse(hn::Gt(result, b), b, result), tag, lower + i);
+    hn::Store(between(hn::Load(tag, lower + i), hn::Load(tag, upper + i), hn::LoadU(tag, fraction + i)), tag,
+              lower + i);
+  }
+}
+
+// to_doubles for one vector of F32 or F64.
+template <class T, class Key>
+HWY_INLINE Vector<double> load_doubles(const Key* keys) {
+  const hn::Rebind<Key, Tag<double>> tag;
+  auto bits = hn::LoadU(tag, keys);
+  if constexpr (FloatAsInteger<T, Key>) bits = with_magnitude_ordered<T>(tag, bits);
+  const auto elements = hn::BitCast(hn::Rebind<T, Tag<double>>(), bits);
+  if constexpr (std::is_same_v<T, float>) {
+    return hn::PromoteTo(Tag<double>(), elements);
+  } else {
+    return elements;
+  }
+}
+
+// to_doubles, interpolate and round_to for one vector of doubles.
+template <class T, class Key>
+HWY_INLINE void interpolate_vector(const Key* lower, const Key* upper, Vector<double> fraction, T* values) {
+  const auto result = between(load_doubles<T>(lower), load_doubles<T>(upper), fraction);
+  const hn::Rebind<T, Tag<double>> tag;
+  if constexpr (kLanes<double> == 1) {
+    *values = static_cast<T>(hn::GetLane(result));  // there, Highway demotes an infinity to a finite number
+  } else if constexpr (std::is_same_v<T, float>) {
+    hn::StoreU(hn::DemoteTo(tag, result), tag, values);
+  } else {
+    hn::StoreU(result, tag, values);
+  }
+}
+
+template <class T, class Key>
+void interpolate_floats(const Picks<Key>& given, int64_t count, void* values) {
+  const Picks<Key> picks = given;
+  for (int64_t i = 0; i < count; i += kLanes<double>) {
+    interpolate_vector(picks.lower + i, picks.upper + i, hn::LoadU(Tag<double>(), picks.fraction + i),
+                       static_cast<T*>(values) + i);
   }
 }
 
@@ -229,6 +285,8 @@ Codec<Key> codec(sheaf_dtype dtype) {
   return visit_dtype(dtype, []<class T>(std::type_identity<T>) -> Codec<Key> {
     if constexpr (!std::is_same_v<KeyOf<T>, Key> && !std::is_same_v<IntegerKeyOf<T>, Key>) {
       return {};
+    } else if constexpr (std::is_floating_point_v<T>) {
+      return {read<T, Key>, to_doubles<T, Key>, to_doubles<T, Key>, interpolate_floats<T, Key>};
     } else if constexpr (!std::is_integral_v<T>) {
       return {read<T, Key>, to_doubles<T, Key>, to_doubles<T, Key>, nullptr};
     } else if constexpr (sizeof(T) == 8) {

@@ -39,18 +39,21 @@ HWY_INLINE void pick_lane(const Key* lane, const Position* positions, const Pick
   }
 }
 
-// Each lane begins with its count of `numbers`.
+// Each lane begins with its count of `numbers`, or has them just before `end_row` if that is not 0.
 template <class Key>
 HWY_INLINE void pick_from_tile(const Key* tile, Counts<Key> numbers, Positions& positions,
-                               const Picks<Key>& picks) {
+                               const Picks<Key>& picks, int64_t end_row = 0) {
   const CountTag<Key> tag;
+  const auto rows_of = [&](int64_t count) {
+    return tile + (end_row == 0 ? 0 : end_row - count) * kLanes<Key>;
+  };
   const auto first = hn::GetLane(numbers);
   if (hn::AllTrue(tag, hn::Eq(numbers, hn::Set(tag, first))))
-    return pick_rows(tile, positions.among(first), picks);
+    return pick_rows(rows_of(first), positions.among(first), picks);
   hn::TFromD<CountTag<Key>> each[kLanes<Key>];
   hn::StoreU(numbers, tag, each);
   for (int64_t lane = 0; lane < kLanes<Key>; ++lane)
-    pick_lane(tile + lane, positions.among(each[lane]), picks, lane);
+    pick_lane(rows_of(each[lane]) + lane, positions.among(each[lane]), picks, lane);
 }
 
 }  // namespace sheaf::quantile::HWY_NAMESPACE

@@ -1,5 +1,6 @@
 // Checks a request for rolling quantiles, and chooses the method and the length of its stretches.
 #include <algorithm>
+#include <bit>
 
 #include "core/error.h"
 #include "core/integer.h"
@@ -44,6 +45,21 @@ int64_t stretch_near(int64_t best, int64_t least, int64_t at_once, const Slices&
   return ceil_div(series.length(), std::min(stretches, ceil_div(series.length(), least)));
 }
 
+// For every count of numbers that gives a result.
+WindowEnd end_with_all_quantiles(const RollingJob& job) {
+  const int64_t window = job.window_capacity();
+  const auto [least_q, greatest_q] = std::ranges::minmax(job.definition.q);
+  int64_t from_bottom = 2;
+  int64_t from_top = 2;
+  for (int64_t numbers = window;; --numbers) {
+    from_bottom = std::max(from_bottom, position_of(job.definition.method, numbers, greatest_q).upper + 1);
+    from_top = std::max(from_top, numbers - position_of(job.definition.method, numbers, least_q).lower);
+    const auto depth = static_cast<int64_t>(std::bit_ceil<uint64_t>(std::min(from_bottom, from_top)));
+    if (!keeping_an_end_pays(window, depth)) return {};
+    if (numbers <= job.window.min_count) return {depth, from_top < from_bottom};
+  }
+}
+
 template <class Key>
 void choose_and_roll(const Context& context, const RollingJob& job) {
   const int64_t lanes = kernels_for<Key>().lanes;
@@ -51,15 +67,17 @@ void choose_and_roll(const Context& context, const RollingJob& job) {
   const int64_t window = job.window_capacity();
   const int64_t least = std::max(window / 2, kShortestStretch);
 
-  if (window <= kLongestSortedWindow && job.q_count() <= kMostNetworkQ) {
+  const WindowEnd end = end_with_all_quantiles(job);
+  const int64_t rows = end.depth == 0 ? window : rows_to_keep_end(end.depth);
+  if (rows <= kLongestSortedWindow && job.q_count() <= kMostNetworkQ) {
     const int64_t stretch = stretch_near(sorted_stretch(window), least, lanes * threads, job.slices);
     const int64_t stretches = ceil_div(job.slices.length(), stretch);
     const int64_t steps = stretch + (stretches == 1 ? job.window.after : job.window.length());
     const double steps_per_result = static_cast<double>(ceil_div(stretches * job.slices.count(), lanes)) *
                                     static_cast<double>(steps) /
                                     static_cast<double>(job.slices.count() * job.slices.length());
-    if (sorted_windows_pay(window, steps_per_result, job.q_count())) {
-      return roll_sorted_windows<Key>(context, job, stretch);
+    if (sorted_windows_pay(rows, steps_per_result, job.q_count())) {
+      return roll_sorted_windows<Key>(context, job, end, stretch);
     }
   }
   roll_ranked_windows<Key>(context, job, stretch_near(ranked_stretch(window), least, threads, job.slices));

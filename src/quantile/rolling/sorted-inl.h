@@ -1,4 +1,4 @@
-// Keeps a window sorted in each lane. A step takes one key out and puts one in, without a branch.
+// Slides a window in each lane, counts its numbers, and picks from its sorted rows.
 #if defined(SHEAF_QUANTILE_SORTED_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef SHEAF_QUANTILE_SORTED_INL_H
 #undef SHEAF_QUANTILE_SORTED_INL_H
@@ -6,70 +6,67 @@
 #define SHEAF_QUANTILE_SORTED_INL_H
 #endif
 
+#include <algorithm>
 #include <cstdint>
+#include <type_traits>
 
+#include "quantile/keys/convert-inl.h"
 #include "quantile/keys/vectors-inl.h"
 #include "quantile/network/picks-inl.h"
 #include "quantile/rolling/kernels.h"
+#include "quantile/rolling/orders-inl.h"
 #include "simd/prefetch.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sheaf::quantile::HWY_NAMESPACE {
 
-// Without the leaving key the rows are t[i] = s[i] < leaving ? s[i] : s[i + 1]. With the entering one they
-// are max(t[i - 1], min(t[i], entering)).
 template <class Key>
-HWY_INLINE void replace_key(Key* sorted, int64_t rows, Vector<Key> leaving, Vector<Key> entering) {
-  const Tag<Key> tag;
-  auto here = hn::Load(tag, sorted);
-  auto previous = hn::Set(tag, kLowest<Key>);
-  HWY_UNROLL(4)
-  for (int64_t row = 0; row < rows; ++row) {
-    const auto next = hn::Load(tag, sorted + (row + 1) * kLanes<Key>);
-    const auto staying = hn::IfThenElse(hn::Lt(here, leaving), here, next);
-    hn::Store(hn::Max(previous, hn::Min(staying, entering)), tag, sorted + row * kLanes<Key>);
-    previous = staying;
-    here = next;
+HWY_INLINE void prefetch_round(const LanePrefetch& lines, int64_t round, int64_t offset = 0) {
+  SHEAF_UNROLLED_FOR(int i = 0; i < kLanes<Key>; ++i) {
+    prefetch<Cache::kL2>(lines.data, lines.offsets[i] + round * lines.round_bytes + offset, 1);
   }
 }
 
-template <class Key>
-HWY_INLINE void prefetch_step(const LanePrefetch& lines, size_t step, int64_t offset = 0) {
-  const auto round = static_cast<int64_t>(step / kLanes<Key>);
-  prefetch<Cache::kL2>(lines.data, lines.offsets[step % kLanes<Key>] + round * lines.round_bytes + offset, 1);
-}
+// Calls `key_at(step, oldest)` for the key that replaces this row of the rings, and `pick(step)` after that.
+template <class Order, class Key, class KeyAt, class Pick>
+HWY_INLINE void slide(SortedWindows<Key>& given_windows, const Entering<Key>& entering, int64_t q_count,
+                      const KeyAt& key_at, const Pick& pick) {
+  SortedWindows<Key> windows = given_windows;  // a copy, which the stores of vectors cannot alias
+  const int64_t length = windows.window.length();
 
-// Calls `key_at(step, oldest)` for the key that replaces this row of the rings, and `pick(picks)` after that.
-template <class Key, class KeyAt, class Pick>
-HWY_INLINE void slide(SortedWindows<Key>& given_windows, const Entering<Key>& entering,
-                      const Picks<Key>* given_picks, const KeyAt& key_at, const Pick& pick) {
-  // Copies, which the stores of vectors cannot alias.
-  const SortedWindows<Key> windows = given_windows;
-  const Picks<Key> picks = given_picks != nullptr ? *given_picks : Picks<Key>{};
-  const int64_t steps = entering.steps;
-
-  const Tag<Key> tag;
-  int64_t oldest = windows.oldest;
-  for (int64_t step = 0; step < steps; ++step) {
-    prefetch_step<Key>(entering.next_keys, step);
-    const auto key = key_at(step, oldest);
-    replace_key(windows.sorted, windows.capacity, hn::Load(tag, windows.keys + oldest * kLanes<Key>), key);
-    hn::Store(key, tag, windows.keys + oldest * kLanes<Key>);
-    oldest = oldest + 1 == windows.window.length() ? 0 : oldest + 1;
-
-    if (given_picks == nullptr) continue;
-    for (int64_t q = 0; q < picks.q_count; ++q)
-      prefetch_step<Key>(entering.results, step, q * entering.q_bytes);
-    pick(picks.from(step * kLanes<Key>));
+  Order order(windows);
+  for (int64_t step = 0, round = 0; step < entering.steps; ++round) {
+    prefetch_round<Key>(entering.next_keys, round);
+    for (int64_t q = 0; q < q_count; ++q)
+      prefetch_round<Key>(entering.next_results, round, q * entering.q_bytes);
+    for (const int64_t end = std::min(step + kLanes<Key>, entering.steps); step < end; ++step) {
+      const auto key = key_at(step, windows.oldest);
+      order.replace_oldest(windows, key);
+      hn::Store(key, Tag<Key>(), windows.keys + windows.oldest * kLanes<Key>);
+      windows.oldest = windows.oldest + 1 == length ? 0 : windows.oldest + 1;
+      pick(step);
+    }
   }
-  given_windows.oldest = oldest;
+  order.suspend(windows);
+  given_windows.oldest = windows.oldest;
 }
 
+// One q's results for all lanes.
 template <class Key>
-void slide_sorted(SortedWindows<Key>& windows, const Entering<Key>& entering, Positions& positions,
-                  const Picks<Key>* picks) {
+HWY_INLINE void interpolate_rows(const Key* sorted, Position position, FloatOf<Key>* results) {
+  SHEAF_UNROLLED_FOR(int64_t lane = 0; lane < kLanes<Key>; lane += kLanes<double>) {
+    interpolate_vector(sorted + position.lower * kLanes<Key> + lane,
+                       sorted + position.upper * kLanes<Key> + lane,
+                       hn::Set(Tag<double>(), position.fraction), results + lane);
+  }
+}
+
+template <class Order, class Key>
+HWY_NOINLINE bool slide_in_order(SortedWindows<Key>& windows, const Entering<Key>& entering,
+                                 Positions& positions, const Picks<Key>& given_picks) {
   const Tag<Key> tag;
   const auto all = [&](int64_t value) HWY_ATTR { return hn::Set(tag, static_cast<Key>(value)); };
+  const Picks<Key> picks = given_picks;
   const Key* const keys = entering.keys;
   const Key* const sorted = windows.sorted;
   const int64_t length = windows.window.length();
@@ -77,14 +74,33 @@ void slide_sorted(SortedWindows<Key>& windows, const Entering<Key>& entering, Po
   const auto end_step = hn::LoadU(tag, entering.end_step);
   auto numbers = hn::Load(tag, windows.numbers);
 
+  // The highest keys are the lowest of their complements.
+  const bool is_top = Order::kMayBeReversed && windows.end.is_top;
+  const auto reversal = all(is_top ? -1 : 0);
+
   // Windows that are full of numbers, and stay so, need no counting.
   const auto all_exist = hn::And(hn::Eq(first_step, all(0)), hn::Eq(end_step, all(entering.steps)));
-  if (!entering.has_nan && hn::AllTrue(tag, hn::And(all_exist, hn::Eq(numbers, all(length))))) {
-    const Position* position = positions.among(length >= windows.window.min_count ? length : 0);
-    return slide(
-        windows, entering, picks,
-        [&](int64_t step, int64_t /*oldest*/) HWY_ATTR { return hn::Load(tag, keys + step * kLanes<Key>); },
-        [&](const Picks<Key>& its_picks) HWY_ATTR { pick_rows(sorted, position, its_picks); });
+  if (!entering.has_nan && length >= windows.window.min_count &&
+      hn::AllTrue(tag, hn::And(all_exist, hn::Eq(numbers, all(length))))) {
+    const Position* position = positions.among(length);
+    const auto key_at = [&](int64_t step, int64_t /*oldest*/)
+                            HWY_ATTR { return hn::Xor(hn::Load(tag, keys + step * kLanes<Key>), reversal); };
+    const FloatResults<Key> out = entering.floats;
+    if (out.data == nullptr) {
+      slide<Order>(windows, entering, picks.q_count, key_at, [&](int64_t step) HWY_ATTR {
+        pick_rows(sorted, position, picks.from(step * kLanes<Key>));
+      });
+    } else if (picks.q_count == 1) {
+      slide<Order>(windows, entering, 1, key_at, [&, only = *position](int64_t step) HWY_ATTR {
+        interpolate_rows(sorted, only, out.data + step * out.step_stride);
+      });
+    } else {
+      slide<Order>(windows, entering, picks.q_count, key_at, [&](int64_t step) HWY_ATTR {
+        for (int64_t q = 0; q < picks.q_count; ++q)
+          interpolate_rows(sorted, position[q], out.data + step * out.step_stride + q * out.q_stride);
+      });
+    }
+    return out.data != nullptr;
   }
 
   Key* const deficits = windows.deficits;
@@ -93,17 +109,37 @@ void slide_sorted(SortedWindows<Key>& windows, const Entering<Key>& entering, Po
   const auto too_few = all(windows.window.min_count - 1);
   const auto count_key = [&](int64_t step, int64_t oldest) HWY_ATTR {
     const auto exists = hn::AndNot(hn::Lt(all(step), first_step), hn::Lt(all(step), end_step));
-    const auto key = hn::IfThenElse(exists, hn::Load(tag, keys + step * kLanes<Key>), highest);
+    const auto key = hn::Load(tag, keys + step * kLanes<Key>);
     const auto deficit =
         hn::IfThenElse(exists, hn::IfThenElseZero(hn::Eq(key, highest), nan_deficit), all(1));
     numbers = hn::Add(numbers, hn::Sub(hn::Load(tag, deficits + oldest * kLanes<Key>), deficit));
     hn::Store(deficit, tag, deficits + oldest * kLanes<Key>);
-    return key;
+    return hn::IfThenElse(hn::Eq(deficit, all(0)), hn::Xor(key, reversal), highest);
   };
-  slide(windows, entering, picks, count_key, [&](const Picks<Key>& its_picks) HWY_ATTR {
-    pick_from_tile(sorted, hn::IfThenElseZero(hn::Gt(numbers, too_few), numbers), positions, its_picks);
+  const int64_t end_row = is_top ? windows.capacity : 0;
+  slide<Order>(windows, entering, picks.q_count, count_key, [&](int64_t step) HWY_ATTR {
+    if (picks.q_count == 0) return;
+    pick_from_tile(sorted, hn::IfThenElseZero(hn::Gt(numbers, too_few), numbers), positions,
+                   picks.from(step * kLanes<Key>), end_row);
   });
   hn::Store(numbers, tag, windows.numbers);
+  return false;
+}
+
+template <class Key>
+bool slide_sorted(SortedWindows<Key>& windows, const Entering<Key>& entering, Positions& positions,
+                  const Picks<Key>& picks) {
+  const auto by = [&]<class Order>(std::type_identity<Order>)
+                      HWY_ATTR { return slide_in_order<Order>(windows, entering, positions, picks); };
+  static_assert(kDeepestEnd == 8 && kRowsAtOnce == 4);
+  if (windows.end.depth == 2) return by(std::type_identity<OrderAtEnd<Key, 2>>());
+  if (windows.end.depth == 4) return by(std::type_identity<OrderAtEnd<Key, 4>>());
+  if (windows.end.depth == 8) return by(std::type_identity<OrderAtEnd<Key, 8>>());
+  if (windows.capacity <= 3) return by(std::type_identity<OrderInRegisters<Key, 3>>());
+  if (windows.capacity <= 4) return by(std::type_identity<OrderInRegisters<Key, 4>>());
+  if (windows.capacity <= 8) return by(std::type_identity<OrderInRegisters<Key, 8>>());
+  if (windows.capacity <= 12) return by(std::type_identity<OrderInRegisters<Key, 12>>());
+  return by(std::type_identity<OrderInMemory<Key>>());
 }
 
 }  // namespace sheaf::quantile::HWY_NAMESPACE

@@ -13,6 +13,10 @@
 namespace sheaf::quantile {
 namespace {
 
+struct Segment {
+  int64_t series, start;
+};
+
 // Where the lanes' stretches lie in the input or the output.
 class LaneOffsets {
  public:
@@ -35,13 +39,24 @@ class LaneOffsets {
     return {data, places.first * step_, {lanes.count, 0, offsets_ + lanes.first}, along};
   }
 
-  // For the places from `first` on, which need not exist.
-  LanePrefetch prefetch(const void* data, int64_t element_bytes, int64_t lanes, int64_t first) const {
+  bool fills_vectors(int64_t lanes) const { return are_neighbours_ && used_ == lanes; }
+  // Of a place in the first lane's stretch.
+  int64_t offset_of(int64_t place) const { return offsets_[0] + along(place); }
+
+  // Distances from the start of the first lane's stretch: to a place in it, and to another segment.
+  int64_t along(int64_t place) const { return place * step_; }
+  int64_t distance_to(Segment segment) const {
+    return series_.offset_of(segment.series) + along(segment.start) - offsets_[0];
+  }
+
+  // For the places from this far past each lane's start, which need not exist.
+  LanePrefetch prefetch(const void* data, int64_t element_bytes, int64_t lanes, int64_t distance) const {
     LanePrefetch lines = {data, step_ * element_bytes * lanes, {}};
+    // A vector's worth may span two lines, of which the vector before has fetched the first.
     for (int64_t i = 0; i < lanes; ++i) {
-      const int64_t offset =
-          are_neighbours_ ? offsets_[used_ - 1] + i * step_ : offsets_[std::min(i, used_ - 1)];
-      lines.offsets[i] = (offset + first * step_) * element_bytes;
+      const int64_t offset = are_neighbours_ ? offsets_[used_ - 1] + along(i)
+                                             : offsets_[std::min(i, used_ - 1)] + along(lanes - 1);
+      lines.offsets[i] = (offset + distance) * element_bytes;
     }
     return lines;
   }
@@ -58,7 +73,7 @@ class LaneOffsets {
 template <class Key>
 class SortedRoller {
  public:
-  SortedRoller(const RollingJob& job, int64_t stretch, Scratch& scratch)
+  SortedRoller(const RollingJob& job, WindowEnd end, int64_t stretch, Scratch& scratch)
       : job_(job),
         kernels_(kernels_for<Key>()),
         codec_(kernels_.codec(job.slices.dtype)),
@@ -66,14 +81,21 @@ class SortedRoller {
         out_(job.places, job.out_step),
         lanes_(kernels_.lanes),
         stretch_(stretch),
-        steps_(std::min(steps_per_block(job.q_count() * lanes_ * Results<Key>::kBytesEach), stretch)),
+        out_bytes_(element_bytes(job.out.dtype)),
+        gives_floats_(job.out.dtype == job.slices.dtype &&
+                      (job.out.dtype == SHEAF_F32 || job.out.dtype == SHEAF_F64)),
+        steps_(
+            std::min(sorted_steps_per_block(job.q_count() * lanes_ * Results<Key>::kBytesEach, gives_floats_),
+                     stretch)),
         pitch_(round_up(steps_, kMostLanes)),
         by_element_(job.slices.side_by_side() && 2 * job.slices.count() > lanes_),
         by_lane_(scratch.take<Key>(lanes_ * pitch_)),
         by_step_(scratch.take<Key>(lanes_ * pitch_)),
         windows_{.window = job.window,
                  .capacity = job.window_capacity(),
-                 .sorted = scratch.take<Key>((job.window_capacity() + 1) * lanes_),
+                 .sorted = scratch.take<Key>(sorted_rows() * lanes_),
+                 .end = end,
+                 .tails = scratch.take<Key>((job.window.length() + 1) * end.depth * lanes_),
                  .keys = scratch.take<Key>(job.window.length() * lanes_),
                  .deficits = scratch.take<Key>(job.window.length() * lanes_),
                  .oldest = 0,
@@ -89,16 +111,20 @@ class SortedRoller {
     empty_windows();
     // Step 0 gives the first result. Those before it fill the windows, as far as any series reaches back.
     int64_t step = -std::min(job_.window.before, starts_[used_ - 1]) - job_.window.after;
-    for (; step < 0; step += std::min(steps_, -step)) slide({step, std::min(steps_, -step)}, nullptr);
-    const int64_t end = std::min(stretch_, job_.slices.length() - starts_[0]);
-    for (; step < end; step += steps_) {
-      const Interval steps = {step, std::min(steps_, end - step)};
-      slide(steps, &results_.picks());
-      store(steps);
+    for (; step < 0; step += std::min(steps_, -step)) slide({step, std::min(steps_, -step)}, {}, {});
+    // Steps whose windows are not full yet are slower, so their block ends early.
+    const int64_t filling = round_up(std::max<int64_t>(job_.window.before - starts_[0], 0), kMostLanes);
+    for (int64_t count = 0; step < end_step(); step += count) {
+      count = std::min(steps_, (step < filling ? std::min(filling, end_step()) : end_step()) - step);
+      find({step, count});
     }
   }
 
  private:
+  int64_t sorted_rows() const { return round_up(job_.window_capacity(), kRowsAtOnce) + 1; }
+
+  int64_t end_step() const { return std::min(stretch_, job_.slices.length() - starts_[0]); }
+
   void assign_lanes(Interval segments) {
     const int64_t count = job_.slices.count();
     int64_t first = segments.first % count;
@@ -109,6 +135,7 @@ class SortedRoller {
       out_.set(used_, series, start);
       used_ = std::fill_n(starts_ + used_, series.count, start) - starts_;
     }
+    next_ = {segments.end() % count, segments.end() / count * stretch_};
   }
 
   // Calls `visit(lanes, existing)` for neighbouring lanes in whose stretches the same of these places exist.
@@ -126,20 +153,43 @@ class SortedRoller {
   }
 
   void empty_windows() {
-    std::fill_n(windows_.sorted, (windows_.capacity + 1) * lanes_, kHighest<Key>);
+    std::fill_n(windows_.sorted, sorted_rows() * lanes_, kHighest<Key>);
     std::fill_n(windows_.keys, job_.window.length() * lanes_, kHighest<Key>);
     std::fill_n(windows_.deficits, job_.window.length() * lanes_, 1);
     std::fill_n(windows_.numbers, lanes_, 0);
+    std::fill_n(windows_.tails, windows_.end.depth * lanes_, kHighest<Key>);
+    windows_.oldest = 0;
   }
 
-  void slide(Interval steps, const Picks<Key>* picks) {
+  void find(Interval steps) {
+    const Picks<Key>& picks = results_.picks();
+    const bool is_direct = gives_floats_ && out_.fills_vectors(lanes_) &&
+                           starts_[used_ - 1] + steps.end() <= job_.slices.length();
+    FloatResults<Key> floats;
+    if (is_direct) {
+      floats = {static_cast<FloatOf<Key>*>(job_.out.data) + out_.offset_of(steps.first), job_.out_step,
+                job_.out.q_stride};
+    } else if (gives_floats_) {
+      floats = {static_cast<FloatOf<Key>*>(results_.values()), lanes_, picks.pitch};
+    }
+    const bool gave_floats = slide(steps, picks, floats);
+    if (!gave_floats) results_.interpolate(steps.count * lanes_);
+    if (!gave_floats || !is_direct) store(steps);
+  }
+
+  bool slide(Interval steps, const Picks<Key>& picks, const FloatResults<Key>& floats) {
     const Interval places = {steps.first + job_.window.after, steps.count};
+    // The last block fetches for the next segments, as far as they lie like these.
+    const bool is_last = steps.end() >= end_step();
     Entering<Key> entering = {
         .keys = by_step_,
         .steps = steps.count,
-        .next_keys = in_.prefetch(job_.slices.data, job_.slices.element_bytes, lanes_, places.end()),
-        .results = out_.prefetch(job_.out.data, element_bytes(job_.out.dtype), lanes_, steps.first),
-        .q_bytes = job_.out.q_stride * element_bytes(job_.out.dtype)};
+        .next_keys = in_.prefetch(job_.slices.data, job_.slices.element_bytes, lanes_,
+                                  is_last ? in_.distance_to(next_) : in_.along(places.end())),
+        .next_results = out_.prefetch(job_.out.data, out_bytes_, lanes_,
+                                      is_last ? out_.distance_to(next_) : out_.along(steps.end())),
+        .q_bytes = job_.out.q_stride * out_bytes_,
+        .floats = floats};
     for_like_lanes(places, [&](Interval lanes, Interval existing) {
       const int64_t first = existing.first - places.first;
       // Idle lanes count along with the last, since lanes that agree are quicker to pick from.
@@ -152,11 +202,10 @@ class SortedRoller {
                       : codec_.read(grid, by_lane_ + lanes.first * pitch_ + first, pitch_);
     });
     if (!by_element_) kernels_.transpose(by_lane_, pitch_, lanes_, steps.count, by_step_, lanes_);
-    rolling_kernels_for<Key>().slide_sorted(windows_, entering, positions_, picks);
+    return rolling_kernels_for<Key>().slide_sorted(windows_, entering, positions_, picks);
   }
 
   void store(Interval steps) const {
-    results_.interpolate(steps.count * lanes_);
     const bool series_are_closer = by_element_ && std::abs(job_.places.step()) < std::abs(job_.out_step);
     for_like_lanes(steps, [&](Interval lanes, Interval existing) {
       const Grid grid = out_.grid(nullptr, lanes, existing);
@@ -172,8 +221,11 @@ class SortedRoller {
   LaneOffsets in_, out_;
   int64_t used_ = 0;            // lanes
   int64_t starts_[kMostLanes];  // of their stretches, which ascend
+  Segment next_ = {};           // after the last lane's
   int64_t lanes_, stretch_;
-  int64_t steps_;  // of a block
+  int64_t out_bytes_;
+  bool gives_floats_;  // of the input's dtype, and as wide as the keys
+  int64_t steps_;      // of a block
   int64_t pitch_;
   bool by_element_;
   Key* by_lane_;
@@ -186,20 +238,20 @@ class SortedRoller {
 }  // namespace
 
 template <class Key>
-void roll_sorted_windows(const Context& context, const RollingJob& job, int64_t stretch) {
+void roll_sorted_windows(const Context& context, const RollingJob& job, WindowEnd kept, int64_t stretch) {
   const int64_t lanes = kernels_for<Key>().lanes;
   const int64_t segments = job.slices.count() * ceil_div(job.slices.length(), stretch);
-  const double nanoseconds =
-      static_cast<double>(stretch) * (1.0 * job.q_count() + 0.3 * job.window_capacity() / lanes);
+  const int64_t rows = kept.depth == 0 ? job.window_capacity() : rows_to_keep_end(kept.depth);
+  const double nanoseconds = static_cast<double>(stretch) * (1.0 * job.q_count() + 0.3 * rows / lanes);
   for_each_chunk(context, {segments, nanoseconds, lanes}, [&](int64_t begin, int64_t end) {
     Scratch scratch;
-    SortedRoller<Key> roller(job, stretch, scratch);
+    SortedRoller<Key> roller(job, kept, stretch, scratch);
     for (int64_t first = begin; first < end; first += lanes)
       roller.roll({first, std::min(lanes, end - first)});
   });
 }
 
-template void roll_sorted_windows<int32_t>(const Context&, const RollingJob&, int64_t);
-template void roll_sorted_windows<int64_t>(const Context&, const RollingJob&, int64_t);
+template void roll_sorted_windows<int32_t>(const Context&, const RollingJob&, WindowEnd, int64_t);
+template void roll_sorted_windows<int64_t>(const Context&, const RollingJob&, WindowEnd, int64_t);
 
 }  // namespace sheaf::quantile

@@ -20,9 +20,15 @@ struct RollingJob : Job {
   int64_t window_capacity() const { return std::min(window.length(), slices.length()); }
 };
 
-// For short windows. Time a step grows with the window.
+// The ranks at one end of a window, if they hold all its quantiles.
+struct WindowEnd {
+  int64_t depth = 0;  // how many: a power of two, or 0 where the whole window is sorted
+  bool is_top = false;
+};
+
+// For short windows, or their ends. Time a step grows with the ranks that are kept.
 template <class Key>
-void roll_sorted_windows(const Context& context, const RollingJob& job, int64_t stretch);
+void roll_sorted_windows(const Context& context, const RollingJob& job, WindowEnd end, int64_t stretch);
 
 // For long windows. Time a step is nearly constant.
 template <class Key>

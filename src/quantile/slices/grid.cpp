@@ -1,7 +1,9 @@
 #include "quantile/slices/grid.h"
 
 #include <algorithm>
+#include <type_traits>
 
+#include "quantile/kernels.h"
 #include "quantile/tuning.h"
 
 namespace sheaf::quantile {
@@ -9,6 +11,13 @@ namespace {
 
 template <class T>
 void store(const T* values, int64_t row_pitch, int64_t column_pitch, const Grid grid) {
+  if constexpr (sizeof(T) >= 4) {
+    using Word = std::make_signed_t<T>;
+    const auto* words = reinterpret_cast<const Word*>(values);
+    if (grid.columns.count >= kShortestRun / 2 &&
+        kernels_for<Word>().store_by_vectors(words, row_pitch, column_pitch, grid))
+      return;
+  }
   const Run columns = grid.columns;
   const bool is_dense = columns.is_dense() && column_pitch == 1 && columns.count >= kShortestRun / 2;
   for (int64_t i = 0; i < grid.rows.count; ++i) {
