@@ -58,7 +58,8 @@ class LongSlices {
     const int64_t key_bytes =
         std::max(std::min(held, kMostBundleBytes) * kKeyBytes, tries_bins_ ? kBinBytesPerKey * length : 0);
     const int64_t result_bytes = std::min(job_.q_count(), kMostBundleBytes) * Results<Key>::kBytesEach;
-    return bundle_size(job_.slices, key_bytes + result_bytes, threads);
+    return bundle_size(job_.slices, key_bytes + result_bytes, threads,
+                       sieves_ && !tries_bins_ ? kLeastBundleSlices : kLeastHeldBundleSlices);
   }
 
   void pick(const Search<Key>& search) const {

@@ -152,9 +152,11 @@ struct Kernels : VectorUnit {
   void (*interpolate)(double* lower, const double* upper, const double* fraction, int64_t count);
   // Turns the marks of NaN into kHighest, and counts them.
   int64_t (*replace_nans)(Key* keys, int64_t count);
-  // Both pitches are in keys. Rounds `rows` up to whole vectors and `columns` up to whole 16 bytes.
+  // Both pitches are in keys. Rounds `rows` up to whole vectors and `columns` up to at least 16 bytes.
   void (*transpose)(const Key* from, int64_t from_pitch, int64_t rows, int64_t columns, Key* to,
                     int64_t to_pitch);
+  // From a row for each lane. Column j becomes vector places[j] of `to`. There are at least four columns.
+  void (*transpose_to_places)(const Key* from, int64_t from_pitch, std::span<const int32_t> places, Key* to);
   // As store_grid, for elements as wide as the keys. Returns false, and does nothing, unless the grid's rows
   // are dense and fill a vector.
   bool (*store_by_vectors)(const Key* values, int64_t row_pitch, int64_t column_pitch, const Grid& grid);

@@ -67,6 +67,9 @@ constexpr int threads_per_slice(int64_t slices, int64_t keys_each, int threads) 
 // A narrower bundle wastes most of each cache line, and a wider one gains nothing.
 constexpr int64_t kLeastBundleSlices = kLineBytes / 4;
 constexpr int64_t kMostBundleSlices = 2 * kLeastBundleSlices;
+// Selection and bins hold something of every key from one pass to the next. If threads share the bundle, that
+// moves between the cores, which costs more than half of each line where they have no cache in common.
+constexpr int64_t kLeastHeldBundleSlices = kLeastBundleSlices / 2;
 // A bundle shrinks rather than take more scratch than a thread keeps between calls.
 constexpr int64_t kMostBundleBytes = 16 << 20;
 
@@ -233,10 +236,16 @@ constexpr int64_t kLeastRadixSorted = 64;
 
 // A chunk of groups should hold enough of each length to fill the lanes, and stay in the second-level cache.
 constexpr int64_t kRaggedChunkBytes = kL2Bytes / 4;
-// Reading a dense series through a list of offsets beats scattering it, while it stays near the second-level
-// cache and enough others share the list.
-constexpr bool gathering_groups_pays(int64_t series, int64_t length, int64_t element_bytes) {
+// A list of the elements' places saves counting them again for each series. It takes a few series to repay
+// it, and beyond the caches a scatter waits for its stores anyway.
+constexpr bool listing_places_pays(int64_t series, int64_t length, int64_t element_bytes) {
   return series >= 4 && length <= 4 * kL2Bytes / element_bytes;
+}
+
+// Transposing a vector's worth of series whole, into the order of their labels, beats gathering each group's
+// keys one by one. But one thread then takes all their groups, and those too long for a network gain nothing.
+constexpr bool transposing_series_pays(int64_t blocks, int threads, int64_t short_keys, int64_t length) {
+  return (threads == 1 || blocks >= 4 * int64_t{threads}) && 2 * short_keys >= length;
 }
 
 // Finding and storing a group's result costs about as much as this many of its keys.

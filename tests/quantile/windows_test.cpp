@@ -220,6 +220,18 @@ TEST_CASE("groups give the quantiles of their elements") {
   check_grouped(Data(SHEAF_F32, 20, 50, engine), 4, Labelling::kEven, 9000, engine);
 }
 
+TEST_CASE("many series of shuffled labels give the quantiles of their groups") {
+  std::mt19937_64 engine(16);
+  for (sheaf_dtype dtype = SHEAF_F32; dtype <= SHEAF_U64; ++dtype) {
+    CAPTURE(dtype);
+    const int64_t length = dtype % 3 == 0 ? 13 + dtype : 250 + 31 * dtype;
+    check_grouped(Data(dtype, 330 + dtype, length, engine), 2 * dtype, Labelling(dtype % 2), 1 + dtype % 3,
+                  engine);
+  }
+  // Too long to transpose whole.
+  check_grouped(Data(SHEAF_F64, 5, 140'000, engine), 300, Labelling::kEven, 1, engine);
+}
+
 TEST_CASE("a group that holds most of the data gives its quantiles on any number of threads") {
   std::mt19937_64 engine(13);
   for (const Labelling labelling : {Labelling::kUneven, Labelling::kSortedUneven}) {

@@ -21,6 +21,60 @@ int64_t series_per_block(const GroupedJob& job) {
       job, std::max(mean, std::min(job.slices.length(), kLongestTile) * kBlockBytes / kMostBundleBytes));
 }
 
+// A vector's worth of series, as a vector for each element in the order of the labels.
+template <class Key>
+class TransposedSeries {
+ public:
+  TransposedSeries(const GroupedJob& job, int64_t longest, Scratch& scratch)
+      : job_(job),
+        kernels_(kernels_for<Key>()),
+        reader_(job.slices),
+        buffer_(scratch.take<Key>(kPitch * kernels_.lanes)),
+        keys_(scratch.take<Key>(job.slices.length() * kernels_.lanes)),
+        tile_(scratch.take<Key>(tile_rows(longest) * kernels_.lanes)) {
+    std::fill_n(buffer_, kPitch * kernels_.lanes, 0);  // for the idle lanes
+  }
+
+  // As BlockSorter's.
+  void pick(Interval series, Interval elements, Lookahead upcoming, Positions& positions,
+            const Picks<Key>& picks) {
+    if (series != series_) read(series);
+    const Block<Key> block = {.keys = keys_ + elements.first * kernels_.lanes,
+                              .slices = series.count,
+                              .slice_pitch = 1,
+                              .length = elements.count,
+                              .key_pitch = kernels_.lanes,
+                              .has_nan = has_nan_,
+                              .upcoming = upcoming};
+    kernels_.pick_by_network(block, tile_, positions, picks);
+  }
+
+ private:
+  static constexpr int64_t kPiece = 2 * kBufferBytes / kWidestVectorBytes;
+  static constexpr int64_t kPitch = kPiece + kLineBytes / sizeof(Key);
+
+  void read(Interval series) {
+    series_ = series;
+    has_nan_ = false;
+    const int64_t pieces = ceil_div(job_.slices.length(), kPiece);
+    for (int64_t piece = 0; piece < pieces; ++piece) {
+      const Interval elements = even_part(job_.slices.length(), pieces, piece);
+      has_nan_ |= reader_.read_by_slice(series, elements, buffer_, kPitch);
+      const int32_t* places = job_.grouping.places() + elements.first;
+      kernels_.transpose_to_places(buffer_, kPitch, {places, places + elements.count}, keys_);
+    }
+  }
+
+  const GroupedJob& job_;
+  const Kernels<Key>& kernels_;
+  KeyReader<Key> reader_;
+  Key* buffer_;
+  Key* keys_;
+  Key* tile_;
+  Interval series_ = {0, 0};
+  bool has_nan_ = false;
+};
+
 template <class Key>
 class AcrossSeries {
  public:
@@ -33,11 +87,19 @@ class AcrossSeries {
         blocks_(ceil_div(sorted.count(), width_)),
         blocks_run_fastest_(job.slices.side_by_side()) {
     const int64_t limit = longest_for_network(kernels_for<Key>(), sorted.count(), job.q_count());
+    int64_t short_keys = 0;
     for (int64_t group = 0; group < job.grouping.group_count(); ++group) {
       const int64_t length = job.grouping.group(group).count;
-      if (length <= limit) longest_short_ = std::max(longest_short_, length);
+      if (length > limit) continue;
+      longest_short_ = std::max(longest_short_, length);
+      short_keys += length;
     }
+    transposes_ = job.grouping.places() != nullptr && job.slices.length() >= kShortestRun &&
+                  transposing_series_pays(blocks_, threads, short_keys, job.slices.length());
   }
+
+  // How many consecutive items one thread should take.
+  int64_t granule() const { return transposes_ ? job_.grouping.group_count() : 1; }
 
   void find_shared_groups() const {
     for (int64_t group = 0; group < job_.grouping.group_count(); ++group) {
@@ -47,10 +109,17 @@ class AcrossSeries {
 
   void find_others(Interval items) const {
     Scratch scratch;
-    const BlockSorter<Key> sorter(sorted_, width_, longest_short_, scratch);
+    if (transposes_) return find_with(TransposedSeries<Key>(job_, longest_short_, scratch), items, scratch);
+    find_with(BlockSorter<Key>(sorted_, width_, longest_short_, scratch), items, scratch);
+  }
+
+ private:
+  template <class Sorter>
+  void find_with(Sorter sorter, Interval items, Scratch& scratch) const {
     Positions positions(job_.definition, longest_short_ + 1, scratch);
     const Results<Key> results(job_, width_, scratch);
     for (int64_t index = items.first; index < items.end(); ++index) {
+      if (transposes_) checkpoint();
       const auto [group, series] = item(index);
       const Interval elements = job_.grouping.group(group);
       if (elements.count > longest_short_) {
@@ -62,7 +131,6 @@ class AcrossSeries {
     }
   }
 
- private:
   struct Item {
     int64_t group;
     Interval series;
@@ -97,6 +165,7 @@ class AcrossSeries {
   int64_t least_shared_;
   int64_t width_, blocks_;
   bool blocks_run_fastest_;
+  bool transposes_ = false;
   int64_t longest_short_ = 0;  // of the groups that suit a network
 };
 
@@ -117,7 +186,7 @@ void find_across_series(const Context& context, const GroupedJob& job) {
   before_first_item(context, items, [&] { across.find_shared_groups(); });
   const double keys = static_cast<double>(series.count() * series.length()) / static_cast<double>(items);
   const double nanoseconds = keys * sizeof(Key) / 4 + 1.0 * series_per_block<Key>(job) * job.q_count();
-  for_each_chunk(context, {items, nanoseconds}, [&](int64_t begin, int64_t end) {
+  for_each_chunk(context, {items, nanoseconds, across.granule()}, [&](int64_t begin, int64_t end) {
     across.find_others({begin, end - begin});
   });
 }

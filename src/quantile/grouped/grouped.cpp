@@ -39,10 +39,10 @@ void require_members(const Grouping& grouping) {
   }
 }
 
-// The lanes must be mostly busy. And a group's elements lie all over its series, so either the series share
+// Half the lanes must be busy. And a group's elements lie all over its series, so either the series share
 // their cache lines, or those of one vector stay in the cache from group to group.
 bool suits_lanes_across_series(const Job& job, int64_t lanes) {
-  if (2 * job.slices.count() <= lanes || job.q_count() > kMostNetworkQ) return false;
+  if (2 * job.slices.count() < lanes || job.q_count() > kMostNetworkQ) return false;
   return job.slices.side_by_side() ||
          job.slices.length() <= kL2Bytes / 2 / (lanes * job.slices.element_bytes);
 }
@@ -83,10 +83,16 @@ void group(const Context& context, const Tensor& x, const Tensor& labels, int64_
 
   visit_key(x.dtype(), [&]<class Key>(std::type_identity<Key>) {
     const bool across = suits_lanes_across_series(job, kernels_for<Key>().lanes);
-    before_first_item(context, across ? items_across_series<Key>(job) : series.count(),
-                      [&] { grouping.count(); });
+    const int64_t items = across ? items_across_series<Key>(job) : series.count();
+    before_first_item(context, items, [&] { grouping.count(); });
     if (out.tensor()->size() == 0) return;
     if (layout.holds_integers()) require_members(grouping);
+    // Series that lie side by side are read in place, a row at a time.
+    if (!grouping.is_sorted() && !(across && series.side_by_side()) &&
+        listing_places_pays(series.count(), series.length(), series.element_bytes)) {
+      auto* places_by_label = scratch.take<int32_t>(series.length());
+      before_first_item(context, items, [&] { grouping.list_places(places_by_label); });
+    }
     across ? find_across_series<Key>(context, job) : find_series_by_series<Key>(context, job);
   });
 }

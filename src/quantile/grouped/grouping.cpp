@@ -126,8 +126,8 @@ void Grouping::count_parts(const Labels<Label>& labels) {
   });
 }
 
-template <class Value, class ValueOf>
-void Grouping::scatter_values(const ValueOf& value_of, Value* sorted, int threads) const {
+template <class Visit>
+void Grouping::for_each_place(int threads, const Visit& visit) const {
   const int64_t slots = group_count_ + 1;
   parallel_for(threads, parts_, [&](int64_t part) {
     Scratch scratch;
@@ -136,11 +136,17 @@ void Grouping::scatter_values(const ValueOf& value_of, Value* sorted, int thread
     const Interval elements = even_part(length_, parts_, part);
     visit_labels([=](const auto labels) {
       for_each_with_checkpoints(elements.count, [=](int64_t i) {
-        Value* place = sorted + next[labels.slot(elements.first + i)]++;
-        *place = value_of(elements.first + i);
-        prefetch(place, kLineBytes, 1);  // the processor cannot follow so many streams by itself
+        visit(elements.first + i, next[labels.slot(elements.first + i)]++);
       });
     });
+  });
+}
+
+template <class Value, class ValueOf>
+void Grouping::scatter_values(const ValueOf& value_of, Value* sorted, int threads) const {
+  for_each_place(threads, [=](int64_t i, int64_t place) {
+    sorted[place] = value_of(i);
+    prefetch(sorted + place, kLineBytes, 1);  // the processor cannot follow so many streams by itself
   });
 }
 
@@ -148,8 +154,19 @@ void Grouping::scatter(const void* series, int64_t stride, int64_t element_bytes
                        int threads) const {
   visit_size(element_bytes, [&]<class T>(T) {
     const auto element = [=](int64_t i) { return static_cast<const T*>(series)[i * stride]; };
-    scatter_values(element, static_cast<T*>(sorted), threads);
+    if (places_ == nullptr) return scatter_values(element, static_cast<T*>(sorted), threads);
+    parallel_for(threads, parts_, [&](int64_t part) {
+      const Interval elements = even_part(length_, parts_, part);
+      for_each_with_checkpoints(elements.count, [=, places = places_](int64_t i) {
+        static_cast<T*>(sorted)[places[elements.first + i]] = element(elements.first + i);
+      });
+    });
   });
+}
+
+void Grouping::list_places(int32_t* places) {
+  places_ = places;
+  for_each_place(threads_, [=](int64_t i, int64_t place) { places[i] = static_cast<int32_t>(place); });
 }
 
 void Grouping::list_offsets(int64_t stride, int64_t* offsets) const {

@@ -23,6 +23,12 @@ class Grouping {
   bool is_sorted() const { return is_sorted_; }
   Interval group(int64_t index) const { return {ends_[index], ends_[index + 1] - ends_[index]}; }
 
+  // Lists each element's place in that order, and borrows the list to speed up `scatter`. For fewer than 2^31
+  // elements.
+  void list_places(int32_t* places);
+  // Null until then.
+  const int32_t* places() const { return places_; }
+
   // Copies a series in that order.
   void scatter(const void* series, int64_t stride, int64_t element_bytes, void* sorted, int threads) const;
   // Lists, in that order, the offsets of a series' elements.
@@ -40,6 +46,9 @@ class Grouping {
   void find_ends(const Labels<Label>& labels);
   template <class Label>
   void count_parts(const Labels<Label>& labels);
+  // Calls `visit(element, place)`.
+  template <class Visit>
+  void for_each_place(int threads, const Visit& visit) const;
   template <class Value, class ValueOf>
   void scatter_values(const ValueOf& value_of, Value* sorted, int threads) const;
 
@@ -52,6 +61,7 @@ class Grouping {
   int64_t parts_;    // of the axis, which are counted apart so that threads can scatter them
   int64_t pitch_;    // keeps their counters off each other's cache lines
   int64_t* starts_;  // where each part's elements of each slot go, at [part * pitch_ + slot]
+  const int32_t* places_ = nullptr;
 };
 
 }  // namespace sheaf::quantile

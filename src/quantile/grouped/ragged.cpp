@@ -179,13 +179,9 @@ void find_series_by_series(const Context& context, const GroupedJob& job) {
       thread_limit(context));
   const double nanoseconds = 2.0 * slices.length() + 5.0 * job.grouping.group_count() * job.q_count();
   const Workload workload = {slices.count(), nanoseconds, 1, threads};
-  if (job.grouping.is_sorted() ||
-      (slices.within.step() == 1 &&
-       gathering_groups_pays(slices.count(), slices.length(), slices.element_bytes))) {
-    Scratch scratch;
-    const Slices sorted = job.list_by_label(context, slices.count(), scratch);
+  if (job.grouping.is_sorted()) {
     return for_each_chunk(context, workload, [&](int64_t begin, int64_t end) {
-      for (int64_t series = begin; series < end; ++series) find_in_sorted<Key>(job, sorted, series, threads);
+      for (int64_t series = begin; series < end; ++series) find_in_sorted<Key>(job, slices, series, threads);
     });
   }
   for_each_chunk(context, workload, [&](int64_t begin, int64_t end) {

@@ -132,6 +132,10 @@ bool read(const Grid& grid, Key* keys, int64_t pitch) {
   }
   // Through memory, a few keys would stall the loads that follow their stores.
   constexpr int64_t kFew = 16 / sizeof(Key);
+  if constexpr (kLanes < Key >> 2 * kFew) {
+    if (columns.is_dense() && columns.count >= 2 * kFew)
+      return encode_rows<T>(hn::CappedTag<Key, 2 * kFew>(), data, rows, columns.count, keys, pitch);
+  }
   if (columns.is_dense() && columns.count >= kFew) {
     return encode_rows<T>(hn::CappedTag<Key, kFew>(), data, rows, columns.count, keys, pitch);
   }

@@ -12,6 +12,7 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <span>
 
 #include "quantile/keys/keys.h"
 #include "simd/transpose-inl.h"
@@ -153,21 +154,37 @@ HWY_INLINE int64_t compress_to_back(Vector<Key>& keys, hn::Mask<Tag<Key>> kept) 
 }
 
 // Loads cross the 16-byte blocks of a vector for free, which leaves one small transpose inside each block.
+// A row of `from` for each lane; column j goes to the vector at `place_of(j)`.
+template <class Key, class PlaceOf>
+HWY_INLINE void transpose_lanes(const Key* from, int64_t from_pitch, int64_t columns,
+                                const PlaceOf& place_of) {
+  constexpr int kSide = simd::kBlockLanes<Key>;
+  const Tag<Key> tag;
+  const int64_t last_column = std::max<int64_t>(columns - kSide, 0);  // the last block overlaps
+  for (int64_t next = 0; next < columns; next += kSide) {
+    const int64_t column = std::min(next, last_column);
+    Vector<Key> v[kSide];
+    for (int64_t i = 0; i < kSide; ++i) {
+      v[i] = simd::load_blocks(tag, from + i * from_pitch + column, kSide * from_pitch);
+    }
+    simd::transpose_blocks(tag, v);
+    for (int64_t i = 0; i < kSide; ++i) hn::StoreU(v[i], tag, place_of(column + i));
+  }
+}
+
 template <class Key>
 void transpose(const Key* from, int64_t from_pitch, int64_t rows, int64_t columns, Key* to,
                int64_t to_pitch) {
-  constexpr int kSide = simd::kBlockLanes<Key>;
-  const Tag<Key> tag;
   for (int64_t row = 0; row < rows; row += kLanes<Key>) {
-    for (int64_t column = 0; column < columns; column += kSide) {
-      Vector<Key> v[kSide];
-      for (int64_t i = 0; i < kSide; ++i) {
-        v[i] = simd::load_blocks(tag, from + (row + i) * from_pitch + column, kSide * from_pitch);
-      }
-      simd::transpose_blocks(tag, v);
-      for (int64_t i = 0; i < kSide; ++i) hn::StoreU(v[i], tag, to + (column + i) * to_pitch + row);
-    }
+    transpose_lanes(from + row * from_pitch, from_pitch, columns,
+                    [=](int64_t column) { return to + column * to_pitch + row; });
   }
+}
+
+template <class Key>
+void transpose_to_places(const Key* from, int64_t from_pitch, std::span<const int32_t> places, Key* to) {
+  transpose_lanes(from, from_pitch, std::ssize(places),
+                  [=](int64_t column) { return to + places[column] * kLanes<Key>; });
 }
 
 }  // namespace sheaf::quantile::HWY_NAMESPACE

@@ -12,14 +12,14 @@ namespace sheaf::quantile {
 
 // Bundles of about equal size and, if they stay wide enough, the same number for each thread: sharing a
 // bundle moves its keys between the cores.
-int64_t bundle_size(const Slices& slices, int64_t bytes_per_slice, int threads) {
+int64_t bundle_size(const Slices& slices, int64_t bytes_per_slice, int threads, int64_t least) {
   if (!slices.side_by_side() || slices.count() == 0) return 1;
   const int64_t most = std::clamp<int64_t>(kMostBundleBytes / bytes_per_slice, 1, kMostBundleSlices);
   if (slices.kept.has_short_runs() && slices.within.has_short_runs()) return std::min(most, slices.count());
   const int64_t row = slices.kept.run_length();
   const int64_t bundles = ceil_div(row, most);
   const int64_t even_size = ceil_div(row, round_up(bundles, threads));
-  return even_size >= kLeastBundleSlices ? even_size : ceil_div(row, bundles);
+  return even_size >= least ? even_size : ceil_div(row, bundles);
 }
 
 // The transposes write whole vectors and up to four slices at a time. The pitch is an odd number of cache

@@ -12,8 +12,10 @@
 
 namespace sheaf::quantile {
 
-// How many slices to bundle, if each takes this much scratch.
-int64_t bundle_size(const Slices& slices, int64_t bytes_per_slice, int threads);
+// How many slices to bundle, if each takes this much scratch. Threads share a bundle rather than take fewer
+// than `least` slices each.
+int64_t bundle_size(const Slices& slices, int64_t bytes_per_slice, int threads,
+                    int64_t least = kLeastBundleSlices);
 
 inline int threads_per_bundle(const Slices& slices, int64_t size, int threads) {
   return threads_per_slice(ceil_div(slices.count(), size), std::min(slices.length(), kMostKeysPerTask) * size,
