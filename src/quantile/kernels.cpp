@@ -14,6 +14,7 @@
 #include "quantile/selection/select-inl.h"
 #include "quantile/sieve/filter-inl.h"
 #include "quantile/slices/store-inl.h"
+#include "quantile/weighted/sums-inl.h"
 
 namespace sheaf::quantile::HWY_NAMESPACE {
 
@@ -34,11 +35,14 @@ constexpr std::tuple kTables = {Kernels<Key>{{kLanes<Key>, kHasCompress},
                                              store_by_vectors<Key>,
                                              pick_by_network<Key>,
                                              pick_ragged<Key>,
+                                             sort_lanes<Key>,
                                              select<Key>,
                                              partition<Key>,
                                              filter<Key>,
                                              bin_counter<Key>(),
-                                             find_bins}...};
+                                             find_bins,
+                                             survey_weights,
+                                             weigh_up_to}...};
 
 const auto* tables() { return &kTables<int32_t, int64_t, double>; }
 

@@ -144,6 +144,21 @@ struct SoughtBins {
   Range ranges[kMostSievedQ];
 };
 
+constexpr int64_t kWeightedLanes = kWidestVectorBytes / 4;
+
+// Short slices with their weights, at [element * kWeightedLanes + slice].
+struct WeightedTile {
+  int64_t* keys;
+  double* weights;
+  int64_t length;
+};
+
+// Of the elements that have weight, in each slice of a tile.
+struct WeightSurvey {
+  double total[kWeightedLanes], lightest[kWeightedLanes], heaviest[kWeightedLanes];
+  int64_t least_key[kWeightedLanes], greatest_key[kWeightedLanes];
+};
+
 template <class Key>
 struct Kernels : VectorUnit {
   Codec<Key> (*codec)(sheaf_dtype dtype);
@@ -164,6 +179,8 @@ struct Kernels : VectorUnit {
   void (*pick_by_network)(const Block<Key>& block, Key* tile, Positions& positions, const Picks<Key>& picks);
   void (*pick_ragged)(const RaggedBlock<Key>& block, Key* tile, Positions& positions,
                       const Picks<Key>& picks);
+  // Sorts a vector's worth of slices without NaN, with key i of slice s at keys[i * pitch + s], into `tile`.
+  void (*sort_lanes)(const Key* keys, int64_t pitch, int64_t length, Key* tile);
   void (*select)(const Selection<Key>& selection, Guard<Key> guard);
   // Moves the keys up to `bound` to the front, and counts them. Needs at least kKeyPadding keys.
   int64_t (*partition)(std::span<Key> keys, Key bound);
@@ -175,6 +192,9 @@ struct Kernels : VectorUnit {
                      Lookahead& upcoming);
   // Lists and counts the places of the sought bins. Both arrays need kWidestVectorBytes entries to spare.
   int64_t (*find_bins)(const SoughtBins& sought, std::span<const uint8_t> bins, int32_t* found);
+  void (*survey_weights)(const WeightedTile& tile, WeightSurvey& survey);
+  // For each slice, the weight of the keys up to its bound.
+  void (*weigh_up_to)(const WeightedTile& tile, const int64_t* bounds, double* sums);
 };
 
 template <class Key>

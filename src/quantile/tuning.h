@@ -120,6 +120,8 @@ constexpr int64_t kMostSievedQ = 8;
 constexpr int64_t kLeastFilteredKeys = 1024;
 // Where a sieve keeps fewer than one key in this many, it pays to test for vectors that hold none.
 constexpr int64_t kFewKept = 32;
+// Kept keys are handed over this many at a time: those of a dozen buffers or more, and still little cache.
+constexpr int64_t kKeptAtOnce = 1024;
 // After this many samples have missed, the slice is copied whole.
 constexpr int kSieveAttempts = 3;
 
@@ -169,8 +171,10 @@ constexpr int64_t kLeastKeysPerKept = 4;
 constexpr int64_t kLeastHistograms = 4;
 
 // ---- Weights ----
-// These three can move a result, where q is within rounding of a step, because they order the sums.
+// These four can move a result, where q is within rounding of a step, because they order the sums.
 
+// Beyond this, a tile's keys and weights outgrow the first-level cache.
+constexpr int64_t kLongestWeightedTile = 128;
 // As many weighted keys sort faster than they part.
 constexpr int64_t kWeightedLeafKeys = 8;
 // From here on, threads can share a slice, and its weighted keys would outgrow the second-level cache.
@@ -215,10 +219,10 @@ constexpr bool keeping_an_end_pays(int64_t window, int64_t depth) {
 constexpr int64_t sorted_stretch(int64_t window) { return std::max<int64_t>(32 * window, 2000); }
 
 // A step of a vector of sorted windows costs its rows, and a result from ranks as much as a fixed number of
-// them.
-constexpr bool sorted_windows_pay(int64_t rows, double steps_per_result, int64_t q_count) {
+// them: more where it is read and written with a stride, a cache line for each element.
+constexpr bool sorted_windows_pay(int64_t rows, double steps_per_result, int64_t q_count, bool side_by_side) {
   return steps_per_result * static_cast<double>(rows + 8 + 4 * q_count) <=
-         static_cast<double>(20 + 7 * q_count);
+         static_cast<double>((side_by_side ? 28 : 20) + 7 * q_count);
 }
 
 // Each stretch also sorts a window's worth of its neighbours, which a long stretch spreads thin. But it

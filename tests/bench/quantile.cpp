@@ -238,7 +238,7 @@ bool add_all() {
       add("methods/" + job.name() + '/' + std::to_string(method), time_sheaf<float>, job);
     }
   }
-  for (const int64_t length : {1000, 100'000, 1 << 21}) {
+  for (const int64_t length : {9, 100, 1000, 100'000, 1 << 21}) {
     for (const Case& job : {Case{length}, Case{length, 5}, Case{length, 99}}) {
       add("weighted/" + job.name() + "/sheaf", time_weighted, job, false);
       add("weighted/" + job.name() + "/sort", time_weighted, job, true);

@@ -196,21 +196,21 @@ double by_repeating(const Doubles& slice, const uint8_t* weights, double q) {
 TEST_CASE("whole weights act as repeats, also when they are broadcast") {
   std::mt19937_64 engine(5);
   for (sheaf_dtype dtype = SHEAF_F32; dtype <= SHEAF_U64; ++dtype) {
-    for (const int64_t length : {1, 7, 100, 1100, dtype % 6 == 2 ? 140'000 : 2}) {
-      constexpr int64_t kCount = 11;
-      const Data data(dtype, kCount, length, engine);
+    for (const int64_t length : {1, 7, 100, 128, 129, 1100, dtype % 6 == 2 ? 140'000 : 2}) {
+      const int64_t count = length < 1000 ? 37 : 11;
+      const Data data(dtype, count, length, engine);
       const Doubles q = draw_q(4, engine);
-      std::vector<uint8_t> weights(kCount * length);
+      std::vector<uint8_t> weights(count * length);
       for (uint8_t& weight : weights) weight = engine() % 4;
       const int64_t weight_stride = dtype % 2 * length;
       Doubles expected;
       for (const double value : q) {
-        for (int64_t i = 0; i < kCount; ++i)
+        for (int64_t i = 0; i < count; ++i)
           expected.push_back(by_repeating(data.slice(i), &weights[i * weight_stride], value));
       }
       std::vector<std::byte> storage;
-      const TensorHandle x = data.view({-1, kCount}, storage);
-      const TensorHandle w(weights.data(), SHEAF_U8, {kCount, length}, {weight_stride, 1});
+      const TensorHandle x = data.view({-1, count}, storage);
+      const TensorHandle w(weights.data(), SHEAF_U8, {count, length}, {weight_stride, 1});
       CAPTURE(dtype, length, q);
       for_each_simd_target([&] {
         const int32_t axis = 1;
@@ -243,6 +243,37 @@ TEST_CASE("a long weighted slice gives the same bits on any threads and strides"
       CAPTURE(pattern.name, threads);
       CHECK(first_difference(as_doubles(out), first) == -1);
       CHECK(std::is_sorted(first.rbegin(), first.rend()));
+    }
+  }
+}
+
+TEST_CASE("a short weighted slice gives the same bits on any target and strides, and beside any other q") {
+  std::mt19937_64 engine(6);
+  constexpr int64_t kCount = 35;
+  for (const int64_t length : {3, 10, 40, 125}) {
+    Doubles q(101), weights(kCount * length);
+    for (size_t i = 0; i < q.size(); ++i) q[i] = ratio(static_cast<int64_t>(i), 100);
+    for (size_t i = 0; i < weights.size(); ++i) weights[i] = i % 2 == 0 ? 0.1 : 0.3;
+    const Data data(length % 2 == 0 ? SHEAF_F32 : SHEAF_F64, kCount, length, engine);
+    const uint32_t flags = length < 40 ? 0 : SHEAF_QUANTILE_SKIP_NAN;
+    std::vector<std::byte> storage;
+    const auto weigh = [&](const Shape& strides, const double* first_q, int64_t q_count) {
+      const int32_t axis = 1;
+      TensorHandle out;
+      ok(sheaf_quantile_weighted(nullptr, data.view(strides, storage),
+                                 TensorHandle({kCount, length}, weights), first_q, q_count, &axis, 1, flags,
+                                 out.out()));
+      return as_doubles(out);
+    };
+    const Doubles together = weigh({length, 1}, q.data(), std::ssize(q));
+    for (const Shape& strides : layouts_of(data)) {
+      for_each_simd_target([&] {
+        Doubles one_by_one;
+        for (const double& value : q)
+          std::ranges::copy(weigh(strides, &value, 1), std::back_inserter(one_by_one));
+        CAPTURE(length, strides);
+        REQUIRE(first_difference(one_by_one, together) == -1);
+      });
     }
   }
 }

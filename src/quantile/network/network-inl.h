@@ -162,6 +162,7 @@ void sort_tile(Key* tile, int64_t length, Lookahead& lookahead, const NeededRows
   if (length <= kRunRows) lookahead.fetch(length * sizeof(Vector<Key>));
   if (length <= 4) return sort_run<4>(tile);
   if (length <= 8) return sort_run<8>(tile);
+  if (length <= 10) return sort_run<10>(tile);
   if (length <= 12) return sort_run<12>(tile);
   if (length <= 16) return sort_run<16>(tile);
   if constexpr (kRunRows == 32) {
@@ -188,7 +189,7 @@ HWY_INLINE Counts<Key> load_tile(const Block<Key>& block, int64_t first, Key* ti
   int64_t pitch = block.key_pitch;
   if (block.slice_pitch != 1) {
     transpose(from, block.slice_pitch, kLanes<Key>, block.length, tile, kLanes<Key>);
-    for (int64_t row = block.length; row % 4 != 0; ++row) {
+    for (int64_t row = block.length; row < 4; ++row) {
       hn::Store(hn::Set(tag, kHighest<Key>), tag, tile + row * kLanes<Key>);
     }
     from = tile;
@@ -297,6 +298,14 @@ void pick_by_network(const Block<Key>& given_block, Key* tile, Positions& positi
     sort_for_picks(tile, block.length, numbers, positions, block.upcoming);
     pick_from_tile(tile, numbers, positions, picks.from(first));
   }
+}
+
+template <class Key>
+void sort_lanes(const Key* keys, int64_t pitch, int64_t length, Key* tile) {
+  Lookahead nothing;
+  pad_tile(tile, length);
+  load_tile<Key>({keys, kLanes<Key>, 1, length, pitch, false, nothing}, 0, tile);
+  sort_tile(tile, length, nothing);
 }
 
 template <class Key>

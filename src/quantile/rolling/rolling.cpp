@@ -76,7 +76,7 @@ void choose_and_roll(const Context& context, const RollingJob& job) {
     const double steps_per_result = static_cast<double>(ceil_div(stretches * job.slices.count(), lanes)) *
                                     static_cast<double>(steps) /
                                     static_cast<double>(job.slices.count() * job.slices.length());
-    if (sorted_windows_pay(rows, steps_per_result, job.q_count())) {
+    if (sorted_windows_pay(rows, steps_per_result, job.q_count(), job.slices.side_by_side())) {
       return roll_sorted_windows<Key>(context, job, end, stretch);
     }
   }

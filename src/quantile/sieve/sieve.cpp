@@ -34,6 +34,11 @@ struct Candidates {
     std::ranges::fill(up_to, 0);
   }
 
+  void keep(const Key* keys, int64_t count) {
+    const int64_t at = std::atomic_ref(kept_count).fetch_add(count);
+    if (at + count <= sieve.capacity()) std::copy_n(keys, count, kept + at);
+  }
+
   // Returns false if the sieve has missed a rank, or caught more than there is room for.
   bool select(Wanted<Key>& wanted, int threads) const {
     int64_t ranks[2 * kMostSievedQ];
@@ -48,18 +53,19 @@ struct Candidates {
   }
 };
 
-// Adds the first found[i] keys of each row to its candidates. All the room is claimed first, because an
-// atomic operation waits for the stores before it.
+// One thread's keys for one slice's candidates. They are handed over in batches, because claiming room moves
+// a cache line between the cores, and waits for all loads and stores before it.
 template <class Key>
-void keep(typename Bundle<Key>::Rows rows, const int64_t* found, std::span<Candidates<Key>> candidates) {
-  int64_t at[kMostBundleSlices];
-  for (size_t i = 0; i < candidates.size(); ++i)
-    at[i] = std::atomic_ref(candidates[i].kept_count).fetch_add(found[i]);
-  for (size_t i = 0; i < candidates.size(); ++i) {
-    if (at[i] + found[i] <= candidates[i].sieve.capacity())
-      std::copy_n(rows[i], found[i], candidates[i].kept + at[i]);
+struct Batch {
+  int64_t count;
+  Key keys[kKeptAtOnce];
+
+  void add(const Key* found, int64_t found_count, Candidates<Key>& candidates) {
+    if (count + found_count > kKeptAtOnce) candidates.keep(keys, std::exchange(count, 0));
+    if (found_count > kKeptAtOnce) return candidates.keep(found, found_count);
+    count = std::copy_n(found, found_count, keys + count) - keys;
   }
-}
+};
 
 template <class Key>
 void count_and_keep(const Bundle<Key>& bundle, Interval elements, std::span<Candidates<Key>> candidates) {
@@ -68,20 +74,21 @@ void count_and_keep(const Bundle<Key>& bundle, Interval elements, std::span<Cand
   int64_t nans[kMostBundleSlices] = {};
   int64_t* up_to = scratch.take<int64_t>(slices * kMostCuts);
   std::fill_n(up_to, slices * kMostCuts, 0);
+  auto* batches = scratch.take<Batch<Key>>(slices);
+  for (int64_t i = 0; i < slices; ++i) batches[i].count = 0;
 
   bundle.for_each_buffer(elements, nans, [&](const typename Bundle<Key>::Buffer& buffer) {
-    int64_t found[kMostBundleSlices];
     for (int64_t i = 0; i < slices; ++i) {
       const Sieve<Key>& sieve = candidates[i].sieve;
       const Filtering<Key> filtering = {.keys = {buffer.rows[i], buffer.rows[i] + buffer.padded_length},
                                         .cuts = sieve.cuts(),
                                         .keeps_few = sieve.capacity() < bundle.length() / kFewKept,
                                         .upcoming = buffer.upcoming};
-      found[i] = bundle.kernels.filter(filtering, up_to + i * kMostCuts);
+      batches[i].add(buffer.rows[i], bundle.kernels.filter(filtering, up_to + i * kMostCuts), candidates[i]);
     }
-    keep(buffer.rows, found, candidates);
   });
   for (int64_t i = 0; i < slices; ++i) {
+    candidates[i].keep(batches[i].keys, batches[i].count);
     std::atomic_ref(candidates[i].nans) += nans[i];
     for (size_t cut = 0; cut < candidates[i].sieve.cuts().size(); ++cut) {
       std::atomic_ref(candidates[i].up_to[cut]) += up_to[i * kMostCuts + cut];

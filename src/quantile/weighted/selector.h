@@ -34,6 +34,12 @@ class WeightScale {
   bool changes_nothing() const { return !are_equal_ && factor_ == 1; }
   double operator()(double weight) const { return are_equal_ ? 1 : weight * factor_; }
 
+  // For scaled weights. Only the greatest key reaches 1, however little of the total it weighs. Counts are
+  // rounded as the unweighted definition rounds them, and other weights as NumPy does.
+  bool reaches(double weight, double total, double q) const {
+    return q < 1 && (are_equal_ ? total * q <= weight : q <= weight / total);
+  }
+
  private:
   bool are_equal_ = false;
   double factor_ = 1;
@@ -43,7 +49,7 @@ template <class Key>
 class WeightedSelector {
  public:
   WeightedSelector(std::span<const double> q, const Picks<Key>& picks, double total, const WeightScale& scale)
-      : q_(q), picks_(picks), total_(total), counts_(scale.are_equal()) {}
+      : q_(q), picks_(picks), total_(total), scale_(scale) {}
 
   // `order` lists indices of q, from the smallest q up. `before` is the weight of all smaller keys.
   void select(std::span<WeightedKey<Key>> items, std::span<const int64_t> order, double before) const {
@@ -112,11 +118,7 @@ class WeightedSelector {
     return std::max(std::min(a, b), std::min(std::max(a, b), c));
   }
 
-  // Only the greatest key reaches 1, however little of the total it weighs. Counts are rounded as the
-  // unweighted definition rounds them, and other weights as NumPy does.
-  bool reaches(double weight, double q) const {
-    return q < 1 && (counts_ ? total_ * q <= weight : q <= weight / total_);
-  }
+  bool reaches(double weight, double q) const { return scale_.reaches(weight, total_, q); }
 
   void finish_by_sorting(std::span<WeightedKey<Key>> items, std::span<const int64_t> order,
                          double before) const {
@@ -134,7 +136,7 @@ class WeightedSelector {
   std::span<const double> q_;
   const Picks<Key>& picks_;
   double total_;
-  bool counts_;
+  WeightScale scale_;
 };
 
 }  // namespace sheaf::quantile

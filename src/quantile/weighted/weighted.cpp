@@ -9,6 +9,7 @@
 #include "quantile/results.h"
 #include "quantile/weighted/buckets.h"
 #include "quantile/weighted/selector.h"
+#include "quantile/weighted/tiles.h"
 #include "quantile/weighted/weights.h"
 
 namespace sheaf::quantile {
@@ -55,6 +56,10 @@ void find(const Context& context, const Job& job, const Slices& weights) {
   std::iota(order.begin(), order.end(), 0);
   std::ranges::sort(order, {}, [&](int64_t index) { return job.definition.q[index]; });
 
+  // By the length alone, since the methods round their sums differently.
+  if (length != 0 && length <= kLongestWeightedTile)
+    return find_in_weighted_tiles<Key>(context, job, weights, order);
+
   const KeyReader<Key> reader(job.slices);
   const int threads = threads_per_slice(job.slices.count(), length, thread_limit(context));
   const double nanoseconds = 100 + 5 * (static_cast<double>(length) + static_cast<double>(job.q_count()));
@@ -70,7 +75,6 @@ void find(const Context& context, const Job& job, const Slices& weights) {
       for (int64_t i = 0; i < count; ++i) {
         const WeightedSlice<Key> slice = {reader, weights, first + i};
         const Picks<Key> picks = results.picks().from(i);
-        // By the length alone, since the two methods round their sums differently.
         length < kShortestBucketed ? pick_by_selection(slice, job.definition, order, picks, storage)
                                    : pick_by_buckets(slice, job.definition, order, picks, threads);
       }
