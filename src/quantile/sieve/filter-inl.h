@@ -37,14 +37,14 @@ int64_t filter(const Filtering<Key>& filtering, int64_t* up_to) {
     tally->bound = hn::Set(tag, cut.bound);
     tally->above = hn::Zero(count_tag);
   }
-  const auto lowest_kept = hn::FirstN(tag, (edges_end - tallies) % 2 * kLanes<Key>);
+  const auto lowest_kept = hn::Set(count_tag, (edges_end - tallies) % 2 == 0 ? 0 : -1);
 
   Lookahead lookahead = upcoming;
   Key* kept_end = keys.data();
   for (size_t i = 0; i < keys.size(); i += kUnroll * kLanes<Key>) {
     lookahead.fetch(kUnroll * sizeof(Vector<Key>));
     Vector<Key> v[kUnroll];
-    hn::Mask<Tag<Key>> kept[kUnroll];
+    Counts<Key> kept[kUnroll];  // -1 or 0: as vectors, these are quicker than in mask registers
     for (int k = 0; k < kUnroll; ++k) {
       v[k] = hn::LoadU(tag, &keys[i + k * kLanes<Key>]);
       kept[k] = lowest_kept;
@@ -52,11 +52,11 @@ int64_t filter(const Filtering<Key>& filtering, int64_t* up_to) {
     for (Tally* tally = tallies; tally != edges_end; ++tally) {
       auto sum = hn::Zero(count_tag);
       for (int k = 0; k < kUnroll; ++k) {
-        const auto above = hn::Gt(v[k], tally->bound);
-        sum = plus_one_if<Key>(above, sum);
+        const auto above = minus_one_if<Key>(hn::Gt(v[k], tally->bound));
+        sum = hn::Add(sum, above);
         kept[k] = hn::Xor(kept[k], above);
       }
-      tally->above = hn::Add(tally->above, sum);
+      tally->above = hn::Sub(tally->above, sum);
     }
     for (Tally* tally = edges_end; tally != tallies + cuts.size(); ++tally) {
       auto sum = hn::Zero(count_tag);
@@ -65,9 +65,9 @@ int64_t filter(const Filtering<Key>& filtering, int64_t* up_to) {
     }
     auto any_kept = kept[0];
     for (int k = 1; k < kUnroll; ++k) any_kept = hn::Or(any_kept, kept[k]);
-    if (keeps_few && hn::AllFalse(tag, any_kept)) continue;
+    if (keeps_few && hn::AllFalse(count_tag, hn::MaskFromVec(any_kept))) continue;
     for (int k = 0; k < kUnroll; ++k) {
-      const int64_t count = compress<Key>(v[k], kept[k]);
+      const int64_t count = compress<Key>(v[k], hn::MaskFromVec(hn::BitCast(tag, kept[k])));
       hn::StoreU(v[k], tag, kept_end);
       kept_end += count;
     }
