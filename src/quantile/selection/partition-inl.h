@@ -35,11 +35,24 @@ struct TwoEnds {
     high_begin -= highs;
   }
 
+  // As `put`, where the two stores cannot overlap. Without a table of orders, it saves joining the sides.
+  HWY_INLINE void put_apart(Vector<Key> keys, hn::Mask<Tag<Key>> high) {
+    if constexpr (kLanes<Key> <= 8) return put(keys, high);
+    auto high_keys = keys;
+    const int64_t highs = compress_to_back<Key>(high_keys, high);
+    compress<Key>(keys, hn::Not(high));
+    hn::StoreU(keys, Tag<Key>(), low_end);
+    hn::StoreU(high_keys, Tag<Key>(), high_begin - kLanes<Key>);
+    low_end += kLanes<Key> - highs;
+    high_begin -= highs;
+  }
+
+  template <bool kAreApart>
   HWY_INLINE void put_vectors(const Key* from, int64_t step, int64_t vectors, Vector<Key> bound) {
     HWY_UNROLL(2)
     for (int64_t v = 0; v < vectors; ++v) {
       const auto keys = hn::LoadU(Tag<Key>(), from + v * step);
-      put(keys, hn::Gt(keys, bound));
+      kAreApart ? put_apart(keys, hn::Gt(keys, bound)) : put(keys, hn::Gt(keys, bound));
     }
   }
 };
@@ -70,13 +83,14 @@ int64_t partition(std::span<Key> keys, Key bound) {
     if (block % (kMostKeysPerTask / (kBlockVectors * kN)) == 0) checkpoint();
     const int64_t vectors = std::min(kBlockVectors, (unread_end - unread) / kN);
     const bool forwards = unread - ends.low_end <= ends.high_begin - unread_end;
-    ends.put_vectors(forwards ? unread : unread_end - kN, forwards ? kN : -kN, vectors, bounds);
+    ends.template put_vectors<true>(forwards ? unread : unread_end - kN, forwards ? kN : -kN, vectors,
+                                    bounds);
     unread += forwards ? vectors * kN : 0;
     unread_end -= forwards ? 0 : vectors * kN;
   }
   // After the odd keys the room is whole vectors, so that the last two stores coincide.
   ends.put(odd_keys, hn::And(hn::Gt(odd_keys, bounds), hn::FirstN(tag, odd)), odd);
-  ends.put_vectors(aside, kN, held, bounds);
+  ends.template put_vectors<false>(aside, kN, held, bounds);
   return ends.low_end - keys.data();
 }
 
