@@ -103,18 +103,23 @@ HWY_NOINLINE void copy_elements(const From* from, To* to, const std::array<Axis,
   }
 }
 
-// Dense matrices at listed offsets, each in pieces of kPiece bytes. Its last piece overlaps the one before.
-template <bool kToDense, int64_t kPiece = 64, class T>
-void move_listed(T* strided, const int64_t* offsets, int64_t count, T* dense, int64_t entries) {
+// Longer pieces would straddle two cache lines at nearly every move.
+constexpr int64_t kLongestPiece = 32;
+
+// Dense spans at listed offsets, each in pieces of kPiece bytes. Its last piece overlaps the one before.
+template <bool kToDense, int64_t kPiece = kLongestPiece, class T>
+void move_listed(T* strided, const Copy& copy, T* dense, int64_t entries) {
   const int64_t bytes = entries * int64_t{sizeof(T)};
   if constexpr (kPiece > sizeof(T)) {
-    if (bytes < kPiece) return move_listed<kToDense, kPiece / 2>(strided, offsets, count, dense, entries);
+    if (bytes < kPiece) return move_listed<kToDense, kPiece / 2>(strided, copy, dense, entries);
   }
-  for (int64_t i = 0; i < count; ++i) {
-    const auto* from = reinterpret_cast<const char*>(kToDense ? strided + offsets[i] : dense + i * entries);
-    auto* to = reinterpret_cast<char*>(kToDense ? dense + i * entries : strided + offsets[i]);
+  const int64_t span = copy.span;
+  const int64_t* const end = copy.offsets + copy.axes[0].extent;
+  for (const int64_t* offset = copy.offsets; offset < end; offset += span, dense += entries) {
+    const auto* from = reinterpret_cast<const char*>(kToDense ? strided + *offset : dense);
+    auto* to = reinterpret_cast<char*>(kToDense ? dense : strided + *offset);
     if (kPiece > sizeof(T)) std::memcpy(to, from, kPiece);
-    if (kPiece == 64) {
+    if (kPiece == kLongestPiece) {
       for (int64_t done = kPiece; done < bytes - kPiece; done += kPiece)
         std::memcpy(to + done, from + done, kPiece);
     }
@@ -128,7 +133,7 @@ void copy_typed(const Copy& copy) {
   std::array<Axis, 3> axes{};
   int64_t dense_stride = 1;
   for (int k = 2; k >= 0; --k) {
-    const int64_t extent = k == 0 && copy.offsets != nullptr ? 1 : copy.axes[k].extent;
+    const int64_t extent = k == 0 && copy.offsets != nullptr ? copy.span : copy.axes[k].extent;
     const int64_t stride = extent > 1 ? copy.axes[k].stride : dense_stride;
     axes[k] = {extent, kToDense ? stride : dense_stride, kToDense ? dense_stride : stride};
     dense_stride *= extent;
@@ -145,11 +150,11 @@ void copy_typed(const Copy& copy) {
   };
   if (copy.offsets == nullptr) return move(strided, dense);
   if constexpr (std::is_same_v<Stored, Computed> && sizeof(Stored) >= 4) {
-    if (axes[2].extent == entries && axes[2].from_stride == axes[2].to_stride) {
-      return move_listed<kToDense>(strided, copy.offsets, copy.axes[0].extent, dense, entries);
-    }
+    if (axes[2].extent == copy.span * entries && axes[2].from_stride == axes[2].to_stride)
+      return move_listed<kToDense>(strided, copy, dense, axes[2].extent);
   }
-  for (int64_t i = 0; i < copy.axes[0].extent; ++i) move(strided + copy.offsets[i], dense + i * entries);
+  for (int64_t i = 0; i < copy.axes[0].extent; i += copy.span)
+    move(strided + copy.offsets[i], dense + i * entries);
 }
 
 template <bool kToDense>

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <mutex>
+#include <numeric>
 #include <optional>
 
 #include "batch/copy.h"
@@ -62,7 +63,7 @@ struct Operand {
 
   const Tensor* tensor = nullptr;  // null if absent
   int batch_rank;
-  Copy::Axis lines, line;
+  Copy::Axis lines{1, 1}, line{1, 1};
   bool by_columns;
   sheaf_dtype computed;
   int64_t computed_bytes;
@@ -260,6 +261,8 @@ class Loop {
         matrices = std::min(matrices, position.run);
         piece.strided = operand.address(position.offsets[k]);
         piece.offsets = walk_.table(k) != nullptr ? walk_.table(k) + position.in_table : nullptr;
+        if (piece.offsets != nullptr && walk_.step(k) == operand.entries())
+          piece.span = std::gcd(walk_.span(k), std::gcd(position.in_table, matrices));
       }
       copy(piece);
       done += matrices;
@@ -332,7 +335,8 @@ void for_each_run(const Context& context, const Extents& batch, const Inputs& in
     axes[axis] = axis_of(operands, batch, axis, plan.reuses_factors);
   Walk walk({axes, axes + batch.size()});
   std::optional<Scratch> tables;
-  if (plan.usual.family == Family::kLanes && walk.has_short_runs()) walk.tabulate(tables.emplace());
+  if (plan.usual.family == Family::kLanes && walk.has_short_runs())
+    walk.tabulate(tables.emplace(), operands[0].entries());
 
   Loop loop(operands, walk, plan, problem);
   int64_t granule = plan.usual.granule;

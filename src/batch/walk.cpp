@@ -1,6 +1,7 @@
 #include "batch/walk.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/tuning.h"
 
@@ -16,7 +17,10 @@ bool continues(const Walk::Axis& inner, const Walk::Axis& outer, int operand) {
 
 }  // namespace
 
-Walk::Walk(std::span<const Axis> axes) : given_(axes) {
+void Walk::arrange(std::span<const Axis> axes) {
+  given_ = axes;
+  rank_ = 1;
+  count_ = 1;
   const int rank = static_cast<int>(axes.size());
   for (int axis = rank - 1, sorted = 0; axis >= 0; --axis, ++sorted) {
     int* slot = order_ + sorted;
@@ -44,15 +48,43 @@ Walk::Walk(std::span<const Axis> axes) : given_(axes) {
 
 bool Walk::has_short_runs() const { return rank_ > 1 && axes_[0].extent < tuning::kShortestRun; }
 
-void Walk::tabulate(Scratch& scratch) {
+// An axis that would make too many neighbours is split in two, if it divides evenly.
+void Walk::lead_with_neighbours(Scratch& scratch, int64_t step) {
+  Axis* const begin = scratch.take<Axis>(kMostAxes);
+  Axis* end = std::ranges::copy(given_, begin).out;
+  for (int64_t span = 1; span <= tuning::kNeighboursTogether / 2;) {
+    Axis* axis = std::find_if(begin, end, [&](const Axis& a) { return a.strides[0] == span * step; });
+    if (axis == end) break;
+    const int64_t room = tuning::kNeighboursTogether / span;
+    if (axis->extent > room) {
+      const int64_t inner = std::gcd(axis->extent, room);
+      if (inner == 1) break;
+      std::copy_backward(axis, end, end + 1);
+      ++end;
+      axis->extent /= inner;
+      for (int64_t& stride : axis->strides) stride *= inner;
+      axis->cost *= static_cast<double>(inner);
+      (++axis)->extent = inner;
+      span = tuning::kNeighboursTogether;
+    }
+    span *= axis->extent;
+    axis->cost /= tuning::kNeighboursTogether;
+  }
+  arrange({begin, end});
+}
+
+void Walk::tabulate(Scratch& scratch, int64_t step) {
+  lead_with_neighbours(scratch, step);
   for (; tabulated_ + 1 < rank_ && axes_[tabulated_].extent <= kTableSize / 2 / period_; ++tabulated_) {
     period_ *= axes_[tabulated_].extent;
   }
   table_size_ = period_ * std::min(axes_[tabulated_].extent, kTableSize / period_);
   for (int operand = 0; operand < kMostOperands; ++operand) {
-    bool is_even = true;
-    for (int k = 0; k < tabulated_; ++k) is_even = is_even && continues(axes_[k], axes_[k + 1], operand);
-    if (is_even) continue;
+    int even = 0;
+    spans_[operand] = axes_[0].extent;
+    while (even < tabulated_ && continues(axes_[even], axes_[even + 1], operand))
+      spans_[operand] *= axes_[++even].extent;
+    if (even == tabulated_) continue;
     auto* table = scratch.take<int64_t>(table_size_);
     table[0] = 0;
     for (int64_t k = 0, filled = 1; filled < table_size_; ++k) {
@@ -84,7 +116,7 @@ Walk::Position Walk::locate(int64_t item) const {
 }
 
 int64_t Walk::row_major_index(int64_t item) const {
-  int64_t indices[SHEAF_MAX_RANK];
+  int64_t indices[kMostAxes];
   for (size_t k = 0; k < given_.size(); ++k) {
     indices[order_[k]] = item % given_[order_[k]].extent;
     item /= given_[order_[k]].extent;

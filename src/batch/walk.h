@@ -31,11 +31,12 @@ class Walk {
   };
 
   // `axes` are in the caller's order, and none is empty.
-  explicit Walk(std::span<const Axis> axes);
+  explicit Walk(std::span<const Axis> axes) { arrange(axes); }
 
-  // Joins short inner axes into longer runs, with tables of offsets that last as long as `scratch`.
+  // Joins short inner axes into longer runs, with tables of offsets that last as long as `scratch`. A few
+  // neighbouring items of the first operand, which lie `step` apart, come first.
   bool has_short_runs() const;
-  void tabulate(Scratch& scratch);
+  void tabulate(Scratch& scratch, int64_t step);
 
   int64_t count() const { return count_; }
   Position locate(int64_t item) const;
@@ -43,21 +44,29 @@ class Walk {
   // table[in_table + i].
   int64_t step(int operand) const { return axes_[0].strides[operand]; }
   const int64_t* table(int operand) const { return tables_[operand]; }
+  // A table falls into spans of this many items, within which it rises by `step`.
+  int64_t span(int operand) const { return spans_[operand]; }
 
   // Where the item stands if the caller's axes are counted in row-major order.
   int64_t row_major_index(int64_t item) const;
 
  private:
+  static constexpr int kMostAxes = SHEAF_MAX_RANK + 1;  // one may be split
+
+  void arrange(std::span<const Axis> axes);
+  void lead_with_neighbours(Scratch& scratch, int64_t step);
+
   std::span<const Axis> given_;
-  int order_[SHEAF_MAX_RANK];  // the given axes, from the innermost
-  Axis axes_[SHEAF_MAX_RANK];  // merged, from the innermost
-  int rank_ = 1;
-  int64_t count_ = 1;
+  int order_[kMostAxes];  // the given axes, from the innermost
+  Axis axes_[kMostAxes];  // merged, from the innermost
+  int rank_;
+  int64_t count_;
 
   // The tables cover `tabulated_` axes of `period_` items in all, and some steps of the next axis.
   int tabulated_ = 0;
   int64_t period_ = 1, table_size_ = INT64_MAX;
   std::array<const int64_t*, kMostOperands> tables_{};
+  Offsets spans_;
 };
 
 }  // namespace sheaf::batch

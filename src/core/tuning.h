@@ -26,6 +26,9 @@ constexpr int64_t kBufferedBytes = 20 << 10;
 constexpr int64_t kMostInterleavedBytes = 1 << 20;
 // A run costs some tens of nanoseconds to set up. Shorter axes are walked by a table of offsets.
 constexpr int64_t kShortestRun = 128;
+// Neighbouring matrices of such a walk that are copied as one. Another operand may need a cache line for
+// each, all in one set, and a set holds eight.
+constexpr int64_t kNeighboursTogether = 8;
 // A matrix that serves many right-hand sides is factored again only after this many for each of its columns.
 constexpr int64_t kSolvesPerColumn = 64;
 

@@ -98,6 +98,7 @@ std::vector<Contender> layouts() {
       of("fields", {kCount}, {16, 3, 1}),
       of("two_of_three", {kCount / 2, 2}, {27, 9, 3, 1}),
       of("reversed_axes", Shape(16, 2), reversed),
+      of("reversed_long_axes", Shape(4, 16), {9, 9 << 4, 9 << 8, 9 << 12, 3, 1}),
       of("batch_innermost", {kCount}, {1, 3 * kCount, kCount}),
   };
   for (Contender& view : all) view.call = [store, call = view.call] { call(); };  // the views borrow from it
