@@ -114,6 +114,10 @@ struct Table {
   // Columns that share each load of a triangle or a lone reflector, or a loop's overhead. Four chains hide
   // the latency.
   static constexpr int kChainsTogether = 4 / kParts;
+  // Rows of those columns that share each load of a solved row. Their sums fill half of the registers.
+  static constexpr int substituted_together(int vectors) {
+    return std::max(kRegisters / vectors / (2 * kChainsTogether), 1);
+  }
   static constexpr int kMeasuredTogether = 4;
   // Reflectors that share each load and store of a column. With a block, each column holds a weight for each.
   static constexpr int kReflectorBlock = std::min(4, kRegisters / 4);
@@ -131,6 +135,8 @@ struct Table {
   }
   // From here, a load for each lane finds the pivot row sooner than a visit to each row.
   static constexpr int64_t kLeastRowsByLane = kLanes;
+  // From here, skipping the identity's zeros spares an inverse more than it costs to store it lane by lane.
+  static constexpr int64_t kLeastOrderInPivotOrder = std::max(2 * kLanes / kParts + 1, 12);
   // Two vectors in flight hide the latency of finding a pivot, while A and B fill half of L1; or less, where
   // they also crowd the registers.
   static constexpr int64_t kMostPairedLuEntries =

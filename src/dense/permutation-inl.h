@@ -1,4 +1,4 @@
-// Orders of rows, for both families.
+// Orders of rows and columns, for both families.
 #if defined(SHEAF_DENSE_PERMUTATION_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef SHEAF_DENSE_PERMUTATION_INL_H
 #undef SHEAF_DENSE_PERMUTATION_INL_H
@@ -6,7 +6,10 @@
 #define SHEAF_DENSE_PERMUTATION_INL_H
 #endif
 
+#include <cstring>
+#include <span>
 #include "core/sorting_network.h"
+
 #include "dense/dense-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -69,6 +72,38 @@ HWY_NOINLINE void permute_rows(Permute direction, const IndexOf<V>* order, const
       move_if(true, order[i]);
     }
   }
+}
+
+// Rows that share each load of a column's number. They fit L1 at any order that lanes take.
+constexpr int kRowsScattered = 4;
+
+// Stores at most kRowsScattered contiguous rows as the rows of `to` from `top` on, and fetches the next as
+// many. Column j of a lane's matrix is column sources(lane, j) of `rows`.
+template <IsPack V>
+HWY_NOINLINE void store_columns_by_lane(const Matrix<V>& rows, const Matrix<int32_t> sources,
+                                        const Stack<ElementOf<V>>& to, int64_t top) {
+  using Scalar = ScalarOf<V>;
+  constexpr int64_t kScalars = kLanes<V> * kParts<V>;
+  const int64_t from_stride = rows.row_stride * kScalars;
+  const int64_t to_stride = to.row_stride * kParts<V>;
+  const int64_t to_step = to.column_stride * kParts<V>;
+  const int64_t row_bytes = to.columns * int64_t{sizeof(ElementOf<V>)};
+  with_constant<kRowsScattered>(rows.rows, [&]<int kRows>(Constant<kRows>) SHEAF_INLINE_LAMBDA {
+    for (int lane = 0; lane < kLanes<V>; ++lane) {
+      const Scalar* first = &lane_of(part_of(*rows.data, 0), lane);
+      Scalar* target = parts_at(&to.from(lane)(top, 0));
+      if (to_step == kParts<V>) prefetch<Cache::kL2>(target, kRows * row_bytes, kRows * row_bytes);
+      for (const int32_t source : std::span(&sources(lane, 0), sources.columns)) {
+        const Scalar* from = opaque(first + source * kScalars);
+        SHEAF_UNROLLED_FOR(int r = 0; r < kRows; ++r) {
+          SHEAF_UNROLLED_FOR(int part = 0; part < kParts<V>; ++part)
+          std::memcpy(target + r * to_stride + part, from + r * from_stride + part * kLanes<V>,
+                      sizeof(Scalar));
+        }
+        target = opaque(target + to_step);
+      }
+    }
+  });
 }
 
 }  // namespace sheaf::dense::HWY_NAMESPACE

@@ -28,6 +28,7 @@ HWY_INLINE void run_systems(const Run& run, const Problem& problem, const Inspec
     const MaskOf<V> spoiled = inspect(factors, index);
     sides.for_each_block(
         index, [&](const Solution<V>& solution, const ColumnBlock& block) SHEAF_INLINE_LAMBDA {
+          if (!b && solution.store_inverse_if_quicker(factors, spoiled, block.of(x))) return;
           b ? solution.solve(factors, block.of(b), spoiled) : solution.invert(factors, block.begin, spoiled);
           copy(solution.view(), block.of(x));
         });

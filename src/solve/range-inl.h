@@ -6,6 +6,8 @@
 //   row_exponents()     Those that scaled A's rows. They are zeros unless `scales_rows()`.
 //   column_exponent(j)  The one that scaled column j.
 //   mark()              +0, or NaN for a matrix that has no solution.
+//
+// One in lanes may also have `invert_in_pivot_order`, as lu/lanes/elimination-inl.h describes it.
 #if defined(SHEAF_SOLVE_RANGE_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef SHEAF_SOLVE_RANGE_INL_H
 #undef SHEAF_SOLVE_RANGE_INL_H
@@ -14,6 +16,7 @@
 #endif
 
 #include "dense/dense-inl.h"
+#include "dense/permutation-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sheaf::solve::HWY_NAMESPACE {
@@ -64,27 +67,71 @@ class Solution {
     });
   }
 
+  // Stores what `invert` would give, to the bit, if the factorisation has a quicker way that keeps the range.
+  template <class Factorization>
+  HWY_INLINE bool store_inverse_if_quicker(const Factorization& a, const MaskOf<V>& spoiled,
+                                           const Stack<ElementOf<V>>& inverse) const {
+    if constexpr (requires { a.invert_in_pivot_order(view(), 0, {}); }) {
+      if (inverse.rows >= Tuned<V>::kLeastOrderInPivotOrder && !a.scales_rows())
+        return store_from_pivot_order(a, mark_of(a, spoiled), inverse);
+    }
+    return false;
+  }
+
  private:
   // A column is scaled only as far as it takes to leave room on both sides, for it may span the whole range.
   static constexpr int kLeastExponent = Limits<V>::max_exponent * 2 / 5;
   static constexpr int kMostExponent = Limits<V>::max_exponent - Limits<V>::digits - 4;
+  // Each further one starts lower by kLeastExponent, down to the end of the range.
+  static constexpr int kMostAttempts = 2 - Limits<V>::min_exponent / kLeastExponent;
+
+  template <class Factorization>
+  HWY_INLINE static Real mark_of(const Factorization& a, const MaskOf<V>& spoiled) {
+    return select(spoiled, Real(Limits<V>::quiet_NaN()), a.mark());
+  }
 
   // `start` sets the tile to B, scaled by A's rows and the shifts.
   template <class Factorization, class Start>
   HWY_INLINE void substitute(const Factorization& a, const MaskOf<V>& spoiled, const Start& start) const {
-    const Matrix<V> x = view();
-    const Real mark = select(spoiled, Real(Limits<V>::quiet_NaN()), a.mark());
-    for (int lowest = kLeastExponent; lowest >= Limits<V>::min_exponent; lowest -= kLeastExponent) {
-      start(lowest == kLeastExponent);
+    const Real mark = mark_of(a, spoiled);
+    for (int attempt = 1;; ++attempt) {
+      start(attempt == 1);
       {
         const FlushSubnormals flush;
-        a.substitute(x);
+        a.substitute(view());
       }
-      if (lowest - kLeastExponent < Limits<V>::min_exponent || !lower_if_overflowed(mark)) break;
+      if (attempt == kMostAttempts || !lower_if_overflowed(mark)) break;
     }
-    for (int64_t i = 0; i < x.rows; ++i) rows_[i] = a.column_exponent(i) + mark;
-    for (int64_t j = 0; j < x.columns; ++j) shifts_[j] = -shifts_[j];
-    scale_by_exponents(x, rows_.data(), shifts_.data());
+    choose_final_exponents(a, mark);
+    scale_by_exponents(view(), rows_.data(), shifts_.data());
+  }
+
+  template <class Factorization>
+  HWY_NOINLINE bool store_from_pivot_order(const Factorization& a, const Real& mark,
+                                           const Stack<ElementOf<V>>& inverse) const {
+    const Matrix<V> x = view();
+    Scratch scratch;
+    const Matrix<int32_t> steps =
+        column_major(scratch.take<int32_t>(kLanes<V> * x.rows), x.rows, kLanes<V>).transposed();
+    {
+      const FlushSubnormals flush;
+      a.invert_in_pivot_order(x, kTwoTo<V, kLeastExponent>, steps);
+    }
+    for (int64_t j = 0; j < x.columns; ++j) shifts_[j] = Real(kLeastExponent);
+    if (lower_if_overflowed(mark)) return false;
+    choose_final_exponents(a, mark);
+    for (int64_t top = 0; top < x.rows; top += kRowsScattered) {
+      const Matrix<V> rows = x.row_range(top, top + kRowsScattered);
+      scale_by_exponents(rows.transposed(), shifts_.data(), &rows_[top]);
+      store_columns_by_lane(rows, steps, inverse, top);
+    }
+    return true;
+  }
+
+  template <class Factorization>
+  HWY_INLINE void choose_final_exponents(const Factorization& a, const Real& mark) const {
+    for (int64_t i = 0; i < view().rows; ++i) rows_[i] = a.column_exponent(i) + mark;
+    for (int64_t j = 0; j < view().columns; ++j) shifts_[j] = -shifts_[j];
   }
 
   // Returns whether any column has.

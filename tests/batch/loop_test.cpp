@@ -42,8 +42,13 @@ class Scattered {
 TEST_CASE("strides do not change the bits", "[batch]") {
   const sheaf_dtype dtype = GENERATE(SHEAF_F32, SHEAF_F64, SHEAF_F16, SHEAF_BF16, SHEAF_C64, SHEAF_C128);
   std::mt19937 random(dtype);
-  for (const Shape& shape :
-       {Shape{2, 2}, {701, 3, 3}, {5, 1, 3, 4, 4}, {3, 37, 6, 6}, {2, 9, 20, 20}, {2, 50, 50}}) {
+  for (const Shape& shape : {Shape{2, 2},
+                             {701, 3, 3},
+                             {5, 1, 3, 4, 4},
+                             {3, 37, 6, 6},
+                             {2, 9, 20, 20},
+                             {35, 34, 34},
+                             {2, 50, 50}}) {
     const TensorHandle a = positive_tensor(dtype, shape);
     for (const Operation& operation : kMatrixOperations) {
       const Results want(operation, nullptr, a);

@@ -123,6 +123,38 @@ TEST_CASE("solve and inverse are right at the orders that change how lanes elimi
                 });
 }
 
+TEST_CASE("an inverse has the same bits beside one that is rescaled or overflows", "[solve]") {
+  const sheaf_dtype dtype = GENERATE(SHEAF_F32, SHEAF_F64, SHEAF_C64, SHEAF_C128);
+  const int64_t n = GENERATE(12, 18, 33, 47);
+  const int range = dtype == SHEAF_F32 || dtype == SHEAF_C64 ? 120 : 1000;
+  std::vector<ExactMatrix> stack = normal_stack(dtype, 2, n, n);
+  const ExactMatrix scaled_rows = tabulate(n, n, [&](int64_t i, int64_t j) {
+    return stack[1](i, j) * std::ldexp(Exact{1}, i % 2 == 0 ? range : -range);
+  });
+  const ExactMatrix large_inverse = tabulate(n, n, [&](int64_t i, int64_t j) {
+    return Number(i == j ? 1 : i + 1 == j ? -std::ldexp(1.0, range / static_cast<int>(n - 1)) : 0);
+  });
+  for_each_simd_target([&] {
+    const auto inverse_beside = [&](const ExactMatrix& neighbour) {
+      const TensorHandle a = tensor_of(dtype, {stack[0], neighbour});
+      TensorHandle inverse;
+      ok(sheaf_inverse(context_for(Family::kLanes), a, 0, inverse.out(), nullptr));
+      return inverse;
+    };
+    const auto first_bits = [&](const TensorHandle& both) {
+      return bits_of(both).substr(0, n * n * bytes_per_element(dtype));
+    };
+    CAPTURE(dtype, n);
+    const TensorHandle usual = inverse_beside(stack[1]);
+    CHECK_KEPT(judge_solve(tensor_of(dtype, stack), nullptr, usual));
+    CHECK((first_bits(inverse_beside(scaled_rows)) == first_bits(usual)));
+    const TensorHandle large = inverse_beside(large_inverse);
+    CHECK((first_bits(large) == first_bits(usual)));
+    CHECK(stack_of(large, 2)[1](0, n - 1) ==
+          Number(std::ldexp(1.0, range - range % static_cast<int>(n - 1))));
+  });
+}
+
 TEST_CASE("the SVD of a square matrix of low rank is accurate, with orthonormal factors", "[svd]") {
   for_each_case({{40, 40}}, [](sheaf_dtype dtype, int64_t n, int64_t /*columns*/) {
     const TensorHandle a = tensor_of(dtype, {of_rank(dtype, n, n, 1), of_rank(dtype, n, n, 5)});

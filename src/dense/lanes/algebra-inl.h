@@ -50,20 +50,42 @@ SHEAF_INLINE_IF_FIXED void multiply(Engine& /*engine*/, const Matrix<V> a, LeftF
   }
 }
 
+// Solves for kRows rows of `x` from `top` on, which stay in registers.
+template <int kRows, int kWidth, IsPack V>
+HWY_INLINE void substitute_rows(const Matrix<V>& lower, const Matrix<V>& inverses, const Matrix<V>& x,
+                                int64_t top) {
+  V sums[kRows][kWidth];
+  SHEAF_UNROLLED_FOR(int r = 0; r < kRows; ++r) {
+    SHEAF_UNROLLED_FOR(int c = 0; c < kWidth; ++c) sums[r][c] = x(top + r, c);
+  }
+  const V* column = &lower(top, 0);
+  const auto subtract = [&](const V(&solved)[kWidth], int first_row) SHEAF_INLINE_LAMBDA {
+    SHEAF_UNROLLED_FOR(int r = first_row; r < kRows; ++r) {
+      const V entry = column[r * lower.row_stride];
+      SHEAF_UNROLLED_FOR(int c = 0; c < kWidth; ++c) sums[r][c] = neg_mul_add(entry, solved[c], sums[r][c]);
+    }
+    column += lower.column_stride;
+  };
+  SHEAF_FOR (int64_t k = 0; k < top; ++k) {
+    V solved[kWidth];
+    SHEAF_UNROLLED_FOR(int c = 0; c < kWidth; ++c) solved[c] = x(k, c);
+    subtract(solved, 0);
+  }
+  SHEAF_UNROLLED_FOR(int r = 0; r < kRows; ++r) {
+    const V inverse = inverses ? inverses(top + r, 0) : V(1);
+    SHEAF_UNROLLED_FOR(int c = 0; c < kWidth; ++c) x(top + r, c) = sums[r][c] = sums[r][c] * inverse;
+    subtract(sums[r], r + 1);
+  }
+}
+
 template <IsPack V>
 SHEAF_INLINE_IF_FIXED void solve_lower(const Matrix<V> lower, const Matrix<V> inverses, const Matrix<V>& b) {
+  constexpr int kRows = Tuned<V>::substituted_together(Traits<V>::kVectors);
   for_each_group<Tuned<V>::kChainsTogether>(
       b, [&]<int kWidth>(const Matrix<V> x, Constant<kWidth>) SHEAF_INLINE_LAMBDA {
-        SHEAF_FOR (int64_t i = 0; i < x.rows; ++i) {
-          V sums[kWidth];
-          SHEAF_UNROLLED_FOR(int c = 0; c < kWidth; ++c) sums[c] = x(i, c);
-          SHEAF_FOR (int64_t k = 0; k < i; ++k) {
-            const V entry = lower(i, k);
-            SHEAF_UNROLLED_FOR(int c = 0; c < kWidth; ++c) sums[c] = neg_mul_add(entry, x(k, c), sums[c]);
-          }
-          const V inverse = inverses ? inverses(i, 0) : V(1);
-          SHEAF_UNROLLED_FOR(int c = 0; c < kWidth; ++c) x(i, c) = sums[c] * inverse;
-        }
+        SHEAF_FOR (int64_t i = 0; i < x.rows % kRows; ++i) substitute_rows<1, kWidth>(lower, inverses, x, i);
+        SHEAF_FOR (int64_t i = x.rows % kRows; i < x.rows; i += kRows)
+          substitute_rows<kRows, kWidth>(lower, inverses, x, i);
       });
 }
 

@@ -61,6 +61,36 @@ class LaneElimination {
     for (int64_t j = 0; j < b.columns; j += width) solve_strip(tile_.view(), b.column_range(j, j + width));
   }
 
+  // x = height U⁻¹ L⁻¹, whose column k belongs to the pivot row of step k, and is zero until that step. Those
+  // zeros are a quarter of the work of an inverse. Row `lane` of `steps` lists the columns in their own
+  // order.
+  HWY_NOINLINE void invert_in_pivot_order(const Matrix<V>& x, ScalarOf<V> height,
+                                          const Matrix<int32_t>& steps) const
+      requires(Traits<V>::kVectors == 1) {
+    const Matrix<V> lu = tile_.view();
+    const int64_t width = strip_width(order());
+    for (int64_t left = 0; left < order(); left += width) {
+      const Matrix<V> strip = x.column_range(left, left + width);
+      const int64_t right = left + strip.columns;
+      for (int64_t first = left; first < right; first += kGroup) {
+        const int64_t end = std::min<int64_t>(first + kGroup, right);
+        Real places[kGroup];
+        for (int64_t k = first; k < end; ++k) places[k - first] = rows_.place_before(first, k);
+        for_each_group<kGroup>(x.column_range(first, end),
+                               [&]<int kWidth>(const Matrix<V> born, Constant<kWidth>) SHEAF_INLINE_LAMBDA {
+                                 for (int64_t i = 0; i < born.rows; ++i) {
+                                   const Real row = rows_.number(i);
+                                   SHEAF_UNROLLED_FOR(int c = 0; c < kWidth; ++c)
+                                   born(i, c) = keep_if(row == places[c], V(height));
+                                 }
+                               });
+        carry_over(lu, first, std::min(end < right ? end : order(), order() - 1), x.column_range(left, end));
+      }
+      solve_upper(lu, column_major(inverses_.data(), lu.rows, 1), strip);
+    }
+    rows_.list_steps(steps);
+  }
+
  private:
   // Two vectors in flight take the smallest orders. Loops would be half of their work.
   static constexpr bool kUnrolls = Traits<V>::kVectors == 2 && Tuned<V>::kLargestUnrolledLu > 0;

@@ -7,6 +7,8 @@
 #endif
 
 #include <bit>
+#include <numeric>
+#include <utility>
 
 #include "lu/pivot-inl.h"
 
@@ -43,6 +45,23 @@ class PivotRows {
     store(rows, numbers);
     int32_t* HWY_RESTRICT own = &by_lane_[k * kLanes<V>];
     for (int lane = 0; lane < kLanes<V>; ++lane) own[lane] = static_cast<int32_t>(numbers[lane]);
+  }
+
+  // Where the pivot row of step k stood before step `earlier`.
+  HWY_INLINE Real place_before(int64_t earlier, int64_t k) const {
+    Real place = rows_[k];
+    while (--k >= earlier) place = select(place == rows_[k], number(k), place);
+    return place;
+  }
+
+  // steps(lane, i) is the step whose pivot row was row i at first. Its rows are contiguous.
+  HWY_INLINE void list_steps(const Matrix<int32_t> steps) const {
+    for (int lane = 0; lane < kLanes<V>; ++lane)
+      std::iota(&steps(lane, 0), &steps(lane, 0) + steps.columns, 0);
+    for (int64_t k = steps.columns - 1; k >= 0; --k) {
+      for (int lane = 0; lane < kLanes<V>; ++lane)
+        std::swap(steps(lane, k), steps(lane, static_cast<int64_t>(lane_of(rows_[k], lane))));
+    }
   }
 
   // What the columns of `x` hold in the pivot rows of kSteps steps from k on.

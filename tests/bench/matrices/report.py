@@ -27,6 +27,7 @@ VARIANTS = {
     "decaying": "A Gaussian kernel", "tenth_nan": "NaN, in one matrix of ten",
     "transposed": "Column-major", "fields": "A field of an array of structs",
     "two_of_three": "`x[:, :2]` of a 32,768×3×3×3 array", "reversed_axes": "16 batch axes in reversed order",
+    "reversed_long_axes": "4 batch axes of 16 in reversed order",
     "batch_innermost": "The batch innermost",
 }
 
