@@ -64,18 +64,21 @@ HWY_INLINE void reflect_rows(T* rows, int64_t stride, const Step<T>& step, T* do
   }
 }
 
+// From row i on. The last rows go in ever smaller groups.
+template <int kRows, class T>
+HWY_INLINE void reflect_groups(const Matrix<T>& rows, int64_t i, const Step<T>& step, T* dots) {
+  for (; i + kRows <= rows.rows; i += kRows) reflect_rows<kRows>(&rows(i, 0), rows.row_stride, step, dots);
+  if constexpr (kRows > 1) reflect_groups<std::max(kRows / 4, 1)>(rows, i, step, dots);
+}
+
 // Updates the rows, and sets `dots` to their share of the next dot products. Every other step goes upwards,
 // and so starts with the rows that are still in the cache.
 template <class T>
 HWY_NOINLINE void reflect_block(const Matrix<T>& block, const Step<T> step, T* dots) {
   // Rows that share each load of y, v and the dot products. Each holds three registers.
-  constexpr int kTogether = std::min(Tuned<T>::kRegisters / 4, 4);
-  const Matrix<T> rows = step.next % 2 == 0 ? block : block.upside_down();
+  constexpr int kTogether = Tuned<T>::kRegisters / 4;
   std::fill_n(dots, step.columns, T(0));
-  int64_t i = 0;
-  for (; i + kTogether <= rows.rows; i += kTogether)
-    reflect_rows<kTogether>(&rows(i, 0), rows.row_stride, step, dots);
-  for (; i < rows.rows; ++i) reflect_rows<1>(&rows(i, 0), rows.row_stride, step, dots);
+  reflect_groups<kTogether>(step.next % 2 == 0 ? block : block.upside_down(), 0, step, dots);
 }
 
 // The dot products of column j of `rows` with each of its columns.

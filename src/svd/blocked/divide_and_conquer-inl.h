@@ -29,6 +29,7 @@ struct BidiagonalSvd {
 
  private:
   void solve_one_row() const;
+  bool try_two_rows() const;
   bool join(const BidiagonalSvd& top, const BidiagonalSvd& bottom, int threads) const;
 
   bool wants_v_;

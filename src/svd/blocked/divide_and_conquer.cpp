@@ -3,8 +3,10 @@
 // Without its middle row, B falls into two bidiagonal halves, each with a column more than rows. Their SVDs
 // turn B into a diagonal with one full row (merge-inl.h), whose vectors W give U = diag(U1, 1, U2) Wu and V =
 // diag(V1, V2) Wv. The halves, the roots and the strips of W all spread over the threads.
+#include <array>
 #include <atomic>
 #include <cmath>
+#include <functional>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "svd/blocked/divide_and_conquer.cpp"
@@ -15,6 +17,45 @@
 
 HWY_BEFORE_NAMESPACE();
 namespace sheaf::svd::HWY_NAMESPACE {
+namespace {
+
+template <class T>
+using Triple = std::array<T, 3>;
+
+template <class T>
+HWY_INLINE T dot(const Triple<T>& a, const Triple<T>& b) {
+  return mul_add(a[0], b[0], mul_add(a[1], b[1], a[2] * b[2]));
+}
+
+template <class T>
+HWY_INLINE Triple<T> cross(const Triple<T>& a, const Triple<T>& b) {
+  return {neg_mul_add(a[2], b[1], a[1] * b[2]), neg_mul_add(a[0], b[2], a[2] * b[0]),
+          neg_mul_add(a[1], b[0], a[0] * b[1])};
+}
+
+// Returns the length that it had.
+template <class T>
+HWY_INLINE T normalize(Triple<T>& a) {
+  const T length = sqrt(dot(a, a));
+  for (T& entry : a) entry /= length;
+  return length;
+}
+
+// result = vectors w. Deflated vectors leave rows of zeros in w, and those at either end are skipped.
+template <class T>
+void combine(const Matrix<T>& vectors, const Matrix<T>& w, const Matrix<T>& result) {
+  const auto is_zero = [&](int64_t i) {
+    return std::all_of(&w(i, 0), &w(i, 0) + w.columns, std::logical_not());
+  };
+  int64_t begin = 0;
+  int64_t end = vectors.columns;
+  while (begin < end && is_zero(begin)) ++begin;
+  while (begin < end && is_zero(end - 1)) --end;
+  update_by_product<T>(Update::kAssign, vectors.column_range(begin, end), {}, w.row_range(begin, end),
+                       result);
+}
+
+}  // namespace
 
 template <class T>
 BidiagonalSvd<T>::BidiagonalSvd(Scratch& scratch, int64_t n, T* diagonal, const T* superdiagonal,
@@ -39,6 +80,42 @@ void BidiagonalSvd<T>::solve_one_row() const {
   v(0, 0) = v(1, 1) = cosine;
   v(1, 0) = sine;
   v(0, 1) = -sine;
+}
+
+// Half of all merges would be of two rows. Their cross product is the null vector, and its length s₁s₂; no
+// entry of it cancels. Returns false if it is too short to square.
+template <class T>
+bool BidiagonalSvd<T>::try_two_rows() const {
+  const Scale<T> scale(
+      std::max({abs(values[0]), abs(values[1]), abs(superdiagonal[0]), abs(superdiagonal[1])}));
+  const Triple<T> x = {values[0] * scale.down, superdiagonal[0] * scale.down, 0};
+  const Triple<T> y = {0, values[1] * scale.down, superdiagonal[1] * scale.down};
+  Triple<T> null = cross(x, y);
+  if (!(dot(null, null) > kTinySquare<T>)) return false;
+
+  // The first left vector is the leading eigenvector of B Bᵀ.
+  const T coupling = dot(x, y);
+  const T half_gap = (dot(x, x) - dot(y, y)) / 2;
+  const T square = mul_add(half_gap, half_gap, coupling * coupling);
+  const T lead = square > kTinySquare<T> ? abs(half_gap) + sqrt(square) : 1;
+  Triple<T> left = half_gap >= 0 ? Triple<T>{lead, coupling, 0} : Triple<T>{coupling, lead, 0};
+  normalize(left);
+  Triple<T> first = {left[0] * x[0], mul_add(left[0], x[1], left[1] * y[1]), left[1] * y[2]};
+  const T largest = normalize(first);
+  values[0] = largest * scale.up;
+  values[1] = min(normalize(null) / largest, largest) * scale.up;
+  if (u) {
+    u(0, 0) = u(1, 1) = left[0];
+    u(1, 0) = left[1];
+    u(0, 1) = -left[1];
+  }
+  const Triple<T> right[] = {first, cross(null, first), null};
+  for (int64_t j = 0; j < 3; ++j) {
+    v(0, j) = right[j][0];
+    v(1, j) = right[j][1];
+    v(v.rows - 1, j) = right[j][2];
+  }
+  return true;
 }
 
 template <class T>
@@ -66,10 +143,8 @@ bool BidiagonalSvd<T>::join(const BidiagonalSvd& top, const BidiagonalSvd& botto
     // The halves' vectors stand in opposite corners of a block diagonal.
     const auto transform = [&](const Matrix<T>& upper, const Matrix<T>& lower, const Matrix<T>& strip,
                                const Matrix<T>& result) HWY_ATTR {
-      update_by_product<T>(Update::kAssign, upper, {}, strip.row_range(0, upper.columns),
-                           result.row_range(0, upper.rows));
-      update_by_product<T>(Update::kAssign, lower, {}, strip.rows_from(middle + 1),
-                           result.rows_from(result.rows - lower.rows));
+      combine(upper, strip, result.row_range(0, upper.rows));
+      combine(lower, strip.rows_from(middle + 1), result.rows_from(result.rows - lower.rows));
     };
     transform(top_v, bottom_v, w_v, v.column_range(begin, end));
     if (!u) return;
@@ -83,7 +158,7 @@ template <class T>
 bool BidiagonalSvd<T>::solve(int threads) const {
   if (n == 0) v(0, 0) = v(v.rows - 1, 0) = 1;
   if (n == 1) solve_one_row();
-  if (n <= 1) return true;
+  if (n <= 1 || (n == 2 && try_two_rows())) return true;
 
   if (n < tuning::kLeastOrderForThreads) threads = 1;
   const int64_t middle = n / 2;

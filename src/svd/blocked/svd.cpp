@@ -15,19 +15,19 @@
 HWY_BEFORE_NAMESPACE();
 namespace sheaf::svd::HWY_NAMESPACE {
 namespace {
+using qr::HWY_NAMESPACE::Panels;
 
-// result = H corner, for the product H of the reflectors in the columns of `lower`.
+// result = H corner, for the product H of the reflectors in the columns of `lower`. `room` is for their
+// Panels.
 template <class T>
 void transform_back(const Input<T>& lower, const T* taus, const Matrix<RealOf<T>>& corner,
-                    const Matrix<T>& result, int threads) {
-  using Panels = qr::HWY_NAMESPACE::Panels<T>;
-  Scratch scratch;
-  const Panels reflectors(scratch.take<T>(Panels::entries(lower.rows, lower.columns)), lower.rows,
-                          lower.columns, threads);
+                    const Matrix<T>& result, T* room, int threads) {
+  const Panels<T> reflectors(room, lower.rows, lower.columns, threads);
   reflectors.adopt(lower, taus);
   if constexpr (IsReal<T>) {
     reflectors.multiply_q(corner, result, unit_factors<T>());
   } else {
+    Scratch scratch;
     const Matrix<T> widened = take_padded<T>(scratch, corner.rows, corner.columns);
     for_each_entry(widened, [&](T& x, int64_t i, int64_t j) SHEAF_INLINE_LAMBDA { x = T(corner(i, j)); });
     reflectors.multiply_q(widened, result, unit_factors<T>());
@@ -83,11 +83,14 @@ bool BlockedSvd<T>::factor_padded(const Matrix<T>& a, const Matrix<T>& u, const 
   const FlushSubnormals flush;
   if (!inner.solve(threads_)) return false;
   const Matrix<Real> y = inner.v.block(0, 0, n, n);
-  if (u) transform_back<T>(a, b.left_taus, inner.u, u, threads_);
+  // Both sides use one room, since fresh pages are slow.
+  T* room = scratch.take<T>(
+      std::max(u ? Panels<T>::entries(a.rows, n) : 0, w && n > 1 ? Panels<T>::entries(n - 1, n - 1) : 0));
+  if (u) transform_back<T>(a, b.left_taus, inner.u, u, room, threads_);
   for (int64_t j = 0; w && j < n; ++j) w(0, j) = T(y(0, j));
   if (w && n > 1)
     transform_back<T>(a.block(0, 1, n - 1, n - 1).transposed(), b.right_taus, y.rows_from(1), w.rows_from(1),
-                      threads_);
+                      room, threads_);
   return true;
 }
 
