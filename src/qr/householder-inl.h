@@ -19,6 +19,9 @@ namespace sheaf::qr::HWY_NAMESPACE {
 using namespace dense;
 using namespace dense::HWY_NAMESPACE;
 
+// Whether reflectors act as their product Q, or as Qᴴ.
+enum class Side { kQ, kAdjoint };
+
 template <Number V>
 struct Householder {
   RealOf<V> beta;

@@ -80,7 +80,7 @@ HWY_INLINE Minor<V> minor_of(const Matrix<V>& a) {
       (add_term(std::integral_constant<int, kColumn>()), ...);
     }
     (std::make_integer_sequence<int, kLargestClosedForm>());
-    return {sum.value, sum.size};
+    return {sum.value, sum.size};  // GCC keeps a variable that is returned by name in memory
   }
 }
 

@@ -43,7 +43,6 @@ class Panels {
   void apply_adjoint(const Matrix<T>& b) const { apply_adjoint(b, unit_factors<T>(), b, unit_factors<T>()); }
 
  private:
-  enum class Side { kQ, kAdjoint };
   // Under its rows of A, which become R's and V's, each strip has these squares.
   enum Square { kAdjointOfT, kDiagonalOfR, kWork, kSquares = kWork + 2 };
 

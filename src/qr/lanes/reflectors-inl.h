@@ -17,8 +17,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace sheaf::qr::HWY_NAMESPACE {
 
-enum class Side { kQ, kAdjoint };
-
 // Reflector k acts on rows k and beyond, and its vector is column k of `vectors` from the diagonal down.
 template <IsPack V, int kOrder = kAnyOrder>
 struct LaneReflectors {
