@@ -24,6 +24,7 @@ struct Case {
   int32_t axis = 0;
   int64_t q_count = 1;
   Pattern pattern = patterns()[0];
+  double q_scale = 1;  // the q lie evenly between 0 and this
 };
 
 template <class T>
@@ -36,7 +37,7 @@ struct Work {
       const double unit = job.pattern.at(i, x.size(), random(engine));
       x.data<T>()[i] = static_cast<T>(std::is_integral_v<T> ? 60'000 * unit : unit);
     }
-    for (int64_t i = 1; i <= job.q_count; ++i) q.push_back(ratio(i, job.q_count + 1));
+    for (int64_t i = 1; i <= job.q_count; ++i) q.push_back(job.q_scale * ratio(i, job.q_count + 1));
     Shape shape = job.shape;
     shape[job.axis] = along;
     shape.insert(shape.begin(), job.q_count);
@@ -182,6 +183,7 @@ void add_variants(const std::string& name, int64_t parts, Time time_float, Time 
   add(prefix + "f64", time_double, Case{parts}, arguments...);
   add(prefix + "u16", time_u16, Case{parts}, arguments...);
   add(prefix + "9q", time_float, Case{.parts = parts, .q_count = 9}, arguments...);
+  add(prefix + "near_0", time_float, Case{.parts = parts, .q_scale = 0.002}, arguments...);
   for (const Pattern& pattern : patterns()) {
     if (pattern.name == "sorted" || pattern.name == "ties" || pattern.name.ends_with("nan")) {
       add(prefix + pattern.name, time_float, Case{.parts = parts, .pattern = pattern}, arguments...);

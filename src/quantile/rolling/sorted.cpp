@@ -1,4 +1,5 @@
-// Short windows. Each lane takes a segment, and they step through their stretches together.
+// Short windows, and the ends of longer ones. Each lane takes a segment, and they step through their
+// stretches together.
 #include <algorithm>
 #include <cstdlib>
 
@@ -117,6 +118,7 @@ class SortedRoller {
     for (int64_t count = 0; step < end_step(); step += count) {
       count = std::min(steps_, (step < filling ? std::min(filling, end_step()) : end_step()) - step);
       find({step, count});
+      checkpoint();
     }
   }
 

@@ -28,7 +28,7 @@ struct WindowEnd {
 
 // For short windows, or their ends. Time a step grows with the ranks that are kept.
 template <class Key>
-void roll_sorted_windows(const Context& context, const RollingJob& job, WindowEnd end, int64_t stretch);
+void roll_sorted_windows(const Context& context, const RollingJob& job, WindowEnd kept, int64_t stretch);
 
 // For long windows. Time a step is nearly constant.
 template <class Key>
