@@ -31,20 +31,6 @@ HWY_INLINE void for_each_entry(const Matrix<V> a, const Visit& visit) {
   }
 }
 
-// Calls `visit(tag, i, j)` for vectors that cover each row. The last may overlap the one before it, and rows
-// shorter than a vector take narrower ones.
-template <class Tag, class Visit>
-HWY_INLINE void cover_rows(Tag tag, int64_t rows, int64_t columns, const Visit& visit) {
-  constexpr int64_t kWidth = hn::MaxLanes(Tag());
-  if constexpr (kWidth > 1) {
-    if (columns < kWidth) return cover_rows(hn::Half<Tag>(), rows, columns, visit);
-  }
-  for (int64_t i = 0; i < rows; ++i) {
-    for (int64_t j = 0; j < columns - kWidth; j += kWidth) visit(tag, i, j);
-    visit(tag, i, columns - kWidth);
-  }
-}
-
 template <Number V>
 SHEAF_INLINE_IF_FIXED void fill(const Matrix<V>& a, const V& given) {
   const V value = given;
@@ -52,10 +38,12 @@ SHEAF_INLINE_IF_FIXED void fill(const Matrix<V>& a, const V& given) {
     using Line = PackOf<V>;
     const Matrix<V> lines = a.column_stride == 1 ? a : a.transposed();
     if (lines.columns >= kLanes<Line>) {
-      return cover_rows(typename RealOf<Line>::Tag(), lines.rows, lines.columns,
-                        [=](auto /*tag*/, int64_t i, int64_t j) SHEAF_INLINE_LAMBDA {
-                          store(Line(value), lines.data + i * lines.row_stride + j);
-                        });
+      for (int64_t i = 0; i < lines.rows; ++i) {
+        V* line = lines.data + i * lines.row_stride;
+        for (int64_t j = 0; j < lines.columns - kLanes<Line>; j += kLanes<Line>) store(Line(value), line + j);
+        store(Line(value), line + lines.columns - kLanes<Line>);
+      }
+      return;
     }
   }
   for_each_entry(a, [&](V& x, int64_t /*i*/, int64_t /*j*/) SHEAF_INLINE_LAMBDA { x = value; });

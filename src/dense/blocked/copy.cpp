@@ -13,6 +13,20 @@ HWY_BEFORE_NAMESPACE();
 namespace sheaf::dense::HWY_NAMESPACE {
 namespace {
 
+// Calls `visit(tag, i, j)` for vectors that cover each row. The last may overlap the one before it, and rows
+// shorter than a vector take narrower ones.
+template <class Tag, class Visit>
+HWY_INLINE void cover_rows(Tag tag, int64_t rows, int64_t columns, const Visit& visit) {
+  constexpr int64_t kWidth = hn::MaxLanes(Tag());
+  if constexpr (kWidth > 1) {
+    if (columns < kWidth) return cover_rows(hn::Half<Tag>(), rows, columns, visit);
+  }
+  for (int64_t i = 0; i < rows; ++i) {
+    for (int64_t j = 0; j < columns - kWidth; j += kWidth) visit(tag, i, j);
+    visit(tag, i, columns - kWidth);
+  }
+}
+
 // A row-major matrix as one of floats or doubles.
 template <class T>
 auto parts_of_rows(const Matrix<T>& a) {
