@@ -8,6 +8,7 @@
 
 #include "core/dtype.h"
 #include "core/number.h"
+#include "core/tuning.h"
 #include "simd/half.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -20,9 +21,6 @@ namespace sheaf::batch::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
-
-// A shorter innermost loop is all overhead, so it trades places with a longer one.
-constexpr int64_t kShortestLine = 8;
 
 // Any element of this size. It is aligned only as a complex number is.
 template <size_t kBytes>
@@ -79,7 +77,7 @@ void simplify(std::array<Axis, 3>& axes) {
     }
   }
   for (Axis* outer : {&axes[1], axes.data()}) {
-    if (line.extent < std::min(kShortestLine, outer->extent)) std::swap(line, *outer);
+    if (line.extent < std::min(tuning::kShortestLine, outer->extent)) std::swap(line, *outer);
   }
   // With the batch innermost in memory, neighbouring matrices share each cache line.
   if (std::min(std::abs(axes[0].from_stride), std::abs(axes[0].to_stride)) == 1) std::swap(axes[0], axes[1]);
@@ -103,11 +101,8 @@ HWY_NOINLINE void copy_elements(const From* from, To* to, const std::array<Axis,
   }
 }
 
-// Longer pieces would straddle two cache lines at nearly every move.
-constexpr int64_t kLongestPiece = 32;
-
 // Dense spans at listed offsets, each in pieces of kPiece bytes. Its last piece overlaps the one before.
-template <bool kToDense, int64_t kPiece = kLongestPiece, class T>
+template <bool kToDense, int64_t kPiece = tuning::kLongestPiece, class T>
 void move_listed(T* strided, const Copy& copy, T* dense, int64_t entries) {
   const int64_t bytes = entries * int64_t{sizeof(T)};
   if constexpr (kPiece > sizeof(T)) {
@@ -119,7 +114,7 @@ void move_listed(T* strided, const Copy& copy, T* dense, int64_t entries) {
     const auto* from = reinterpret_cast<const char*>(kToDense ? strided + *offset : dense);
     auto* to = reinterpret_cast<char*>(kToDense ? dense : strided + *offset);
     if (kPiece > sizeof(T)) std::memcpy(to, from, kPiece);
-    if (kPiece == kLongestPiece) {
+    if (kPiece == tuning::kLongestPiece) {
       for (int64_t done = kPiece; done < bytes - kPiece; done += kPiece)
         std::memcpy(to + done, from + done, kPiece);
     }

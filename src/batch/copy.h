@@ -19,7 +19,7 @@ struct Copy {
   void* dense;
   std::array<Axis, 3> axes;  // the matrices, their lines and a line: the order of `dense`
   const int64_t* offsets;    // of the matrices, in place of their stride; or null
-  int64_t span = 1;          // so many at a time follow each other by their stride all the same
+  int64_t span = 1;          // `offsets` rise by the stride within each group of this many
 };
 
 void copy_to_dense(const Copy& copy);

@@ -49,32 +49,36 @@ void Walk::arrange(std::span<const Axis> axes) {
 bool Walk::has_short_runs() const { return rank_ > 1 && axes_[0].extent < tuning::kShortestRun; }
 
 // An axis that would make too many neighbours is split in two, if it divides evenly.
-void Walk::lead_with_neighbours(Scratch& scratch, int64_t step) {
+void Walk::lead_with_neighbours(Scratch& scratch, int64_t entries) {
   Axis* const begin = scratch.take<Axis>(kMostAxes);
   Axis* end = std::ranges::copy(given_, begin).out;
+  // A lower cost takes an axis inside the other operands' densest.
+  const auto lead = [](Axis& axis) { axis.cost /= tuning::kNeighboursTogether; };
   for (int64_t span = 1; span <= tuning::kNeighboursTogether / 2;) {
-    Axis* axis = std::find_if(begin, end, [&](const Axis& a) { return a.strides[0] == span * step; });
+    Axis* axis = std::find_if(begin, end, [&](const Axis& a) { return a.strides[0] == span * entries; });
     if (axis == end) break;
     const int64_t room = tuning::kNeighboursTogether / span;
-    if (axis->extent > room) {
-      const int64_t inner = std::gcd(axis->extent, room);
-      if (inner == 1) break;
+    if (axis->extent <= room) {
+      lead(*axis);
+      span *= axis->extent;
+      continue;
+    }
+    if (const int64_t inner = std::gcd(axis->extent, room); inner > 1) {
       std::copy_backward(axis, end, end + 1);
       ++end;
+      axis[1].extent = inner;
+      lead(axis[1]);
       axis->extent /= inner;
       for (int64_t& stride : axis->strides) stride *= inner;
       axis->cost *= static_cast<double>(inner);
-      (++axis)->extent = inner;
-      span = tuning::kNeighboursTogether;
     }
-    span *= axis->extent;
-    axis->cost /= tuning::kNeighboursTogether;
+    break;
   }
   arrange({begin, end});
 }
 
-void Walk::tabulate(Scratch& scratch, int64_t step) {
-  lead_with_neighbours(scratch, step);
+void Walk::tabulate(Scratch& scratch, int64_t entries) {
+  lead_with_neighbours(scratch, entries);
   for (; tabulated_ + 1 < rank_ && axes_[tabulated_].extent <= kTableSize / 2 / period_; ++tabulated_) {
     period_ *= axes_[tabulated_].extent;
   }

@@ -34,9 +34,9 @@ class Walk {
   explicit Walk(std::span<const Axis> axes) { arrange(axes); }
 
   // Joins short inner axes into longer runs, with tables of offsets that last as long as `scratch`. A few
-  // neighbouring items of the first operand, which lie `step` apart, come first.
+  // neighbouring matrices of the first operand, of so many `entries` each, come first.
   bool has_short_runs() const;
-  void tabulate(Scratch& scratch, int64_t step);
+  void tabulate(Scratch& scratch, int64_t entries);
 
   int64_t count() const { return count_; }
   Position locate(int64_t item) const;
@@ -54,7 +54,7 @@ class Walk {
   static constexpr int kMostAxes = SHEAF_MAX_RANK + 1;  // one may be split
 
   void arrange(std::span<const Axis> axes);
-  void lead_with_neighbours(Scratch& scratch, int64_t step);
+  void lead_with_neighbours(Scratch& scratch, int64_t entries);
 
   std::span<const Axis> given_;
   int order_[kMostAxes];  // the given axes, from the innermost

@@ -29,6 +29,11 @@ constexpr int64_t kShortestRun = 128;
 // Neighbouring matrices of such a walk that are copied as one. Another operand may need a cache line for
 // each, all in one set, and a set holds eight.
 constexpr int64_t kNeighboursTogether = 8;
+// They are copied in pieces of so many bytes. Longer ones would straddle two cache lines at nearly every
+// move.
+constexpr int64_t kLongestPiece = 32;
+// A shorter innermost loop of a copy is all overhead, so it trades places with a longer one.
+constexpr int64_t kShortestLine = 8;
 // A matrix that serves many right-hand sides is factored again only after this many for each of its columns.
 constexpr int64_t kSolvesPerColumn = 64;
 
@@ -67,6 +72,15 @@ constexpr int64_t kPrefetchedBytes = 4096;
 // Past this order, the first singular value is a small share of the sweeps, and a good first shift spares
 // little.
 constexpr int64_t kLargestLaguerreOrder = 8;
+// Rows that are stored lane by lane share each load of a column's number. They fit L1 at any order.
+constexpr int kRowsScattered = 4;
+
+// ---- Other kernels ----
+
+// Substitution, one matrix at a time, holds this many rows in registers.
+constexpr int64_t kSubstitutedRows = 8;
+// From here on, Jacobi's sweeps that pass over small cosines spare more than they cost.
+constexpr int64_t kLeastRowsForStages = 17;
 
 template <Target kTarget, class Real, int kParts>
 struct Table {

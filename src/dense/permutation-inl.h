@@ -8,8 +8,8 @@
 
 #include <cstring>
 #include <span>
-#include "core/sorting_network.h"
 
+#include "core/sorting_network.h"
 #include "dense/dense-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -74,9 +74,6 @@ HWY_NOINLINE void permute_rows(Permute direction, const IndexOf<V>* order, const
   }
 }
 
-// Rows that share each load of a column's number. They fit L1 at any order that lanes take.
-constexpr int kRowsScattered = 4;
-
 // Stores at most kRowsScattered contiguous rows as the rows of `to` from `top` on, and fetches the next as
 // many. Column j of a lane's matrix is column sources(lane, j) of `rows`.
 template <IsPack V>
@@ -88,7 +85,7 @@ HWY_NOINLINE void store_columns_by_lane(const Matrix<V>& rows, const Matrix<int3
   const int64_t to_stride = to.row_stride * kParts<V>;
   const int64_t to_step = to.column_stride * kParts<V>;
   const int64_t row_bytes = to.columns * int64_t{sizeof(ElementOf<V>)};
-  with_constant<kRowsScattered>(rows.rows, [&]<int kRows>(Constant<kRows>) SHEAF_INLINE_LAMBDA {
+  with_constant<tuning::kRowsScattered>(rows.rows, [&]<int kRows>(Constant<kRows>) SHEAF_INLINE_LAMBDA {
     for (int lane = 0; lane < kLanes<V>; ++lane) {
       const Scalar* first = &lane_of(part_of(*rows.data, 0), lane);
       Scalar* target = parts_at(&to.from(lane)(top, 0));

@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "core/tuning.h"
+
 namespace sheaf {
 
 // The values are __builtin_prefetch's.
@@ -11,9 +13,8 @@ enum class Cache { kL2 = 2, kL1 = 3 };
 // GCC takes a function that only prefetches for one without effect, and drops its calls unless it is inlined.
 template <Cache kCache = Cache::kL1>
 [[gnu::always_inline]] inline void prefetch(const void* base, int64_t ahead, int64_t bytes) {
-  constexpr int64_t kLineBytes = 64;
   const uintptr_t first = reinterpret_cast<uintptr_t>(base) + ahead;
-  for (int64_t offset = 0; offset < bytes; offset += kLineBytes) {
+  for (int64_t offset = 0; offset < bytes; offset += tuning::kCacheLineBytes) {
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     __builtin_prefetch(reinterpret_cast<const void*>(first + offset), 0, static_cast<int>(kCache));
   }

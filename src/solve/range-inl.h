@@ -82,7 +82,7 @@ class Solution {
   // A column is scaled only as far as it takes to leave room on both sides, for it may span the whole range.
   static constexpr int kLeastExponent = Limits<V>::max_exponent * 2 / 5;
   static constexpr int kMostExponent = Limits<V>::max_exponent - Limits<V>::digits - 4;
-  // Each further one starts lower by kLeastExponent, down to the end of the range.
+  // Each further attempt starts lower by kLeastExponent, down to the end of the range.
   static constexpr int kMostAttempts = 2 - Limits<V>::min_exponent / kLeastExponent;
 
   template <class Factorization>
@@ -120,8 +120,8 @@ class Solution {
     for (int64_t j = 0; j < x.columns; ++j) shifts_[j] = Real(kLeastExponent);
     if (lower_if_overflowed(mark)) return false;
     choose_final_exponents(a, mark);
-    for (int64_t top = 0; top < x.rows; top += kRowsScattered) {
-      const Matrix<V> rows = x.row_range(top, top + kRowsScattered);
+    for (int64_t top = 0; top < x.rows; top += tuning::kRowsScattered) {
+      const Matrix<V> rows = x.row_range(top, top + tuning::kRowsScattered);
       scale_by_exponents(rows.transposed(), shifts_.data(), &rows_[top]);
       store_columns_by_lane(rows, steps, inverse, top);
     }
@@ -134,7 +134,7 @@ class Solution {
     for (int64_t j = 0; j < view().columns; ++j) shifts_[j] = -shifts_[j];
   }
 
-  // Returns whether any column has.
+  // Lowers the shift of each column that has overflowed, and returns whether there is any.
   HWY_INLINE bool lower_if_overflowed(const Real& mark) const {
     const Matrix<V> x = view();
     const Real infinity(Limits<V>::infinity());

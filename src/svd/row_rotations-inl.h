@@ -40,7 +40,7 @@ class RowRotations {
     const auto finest = std::sqrt(static_cast<Scalar>(std::max<int64_t>(n, 16))) * Limits<V>::epsilon();
     const FlushSubnormals flush;
     Mask is_active = !no_lanes<V>();
-    Scalar passed_over = n >= kLeastRowsForStages ? kFirstStageCosine : 0;
+    Scalar passed_over = n >= tuning::kLeastRowsForStages ? kFirstStageCosine : 0;
     for (int count = 0; count < kMostSweeps && any(is_active); ++count) {
       for (int64_t i = 0; i < n; ++i) squares_[i] = squares_in(rows_.transposed().column(i));
       const Sweep sweep = {Tolerance(std::max(passed_over, finest)), is_active,
@@ -63,8 +63,7 @@ class RowRotations {
  private:
   // Rows in a block. Two blocks stay in L1 while their rows meet, so many pairs at a time.
   static constexpr int64_t kBlock = IsPack<V> ? 8 : kPanel<V>;
-  // From here on, the sweeps that pass over small cosines spare more than they cost. Each squares the limit.
-  static constexpr int64_t kLeastRowsForStages = 17;
+  // The first sweep passes over smaller cosines, and each further one squares the limit.
   static constexpr Scalar kFirstStageCosine = 0x1p-4;
   // Finer sweeps turn so many pairs that a sample would spare nothing.
   static constexpr Scalar kLeastSampledCosine = 0x1p-20;

@@ -111,16 +111,13 @@ HWY_INLINE void multiply_block(const Block<T>& block, int64_t column) {
   }
 }
 
-// Substitution holds this many rows of b in registers.
-constexpr int64_t kRowsTogether = 8;
-
 template <class T>
 HWY_INLINE void substitute_rows(const Matrix<const T> lower, const Matrix<const T> inverses,
                                 const Matrix<T> b) {
   using V = PackOf<T>;
   for (int64_t j = 0; j < b.columns; j += kLanes<V>) {
-    V x[kRowsTogether];
-    SHEAF_UNROLLED_FOR(int64_t i = 0; i < kRowsTogether; ++i) {
+    V x[tuning::kSubstitutedRows];
+    SHEAF_UNROLLED_FOR(int64_t i = 0; i < tuning::kSubstitutedRows; ++i) {
       if (i >= b.rows) break;
       T* entries = b.data + i * b.row_stride + j;
       x[i] = load<V>(entries);
@@ -155,8 +152,8 @@ void update_by_product(Update update, const Input<T>& a, LeftFactor form, const 
 
 template <IsPlain T>
 void substitute(const Input<T>& lower, const Input<T>& inverses, const Matrix<T>& b) {
-  for (int64_t first = 0; first < b.rows; first += kRowsTogether) {
-    const Matrix<T> rows = b.row_range(first, first + kRowsTogether);
+  for (int64_t first = 0; first < b.rows; first += tuning::kSubstitutedRows) {
+    const Matrix<T> rows = b.row_range(first, first + tuning::kSubstitutedRows);
     if (first >= Tuned<T>::strip_width(b.rows)) checkpoint();
     if (first > 0)
       update_by_product(Update::kSubtract, lower.block(first, 0, rows.rows, first), {}, b.row_range(0, first),

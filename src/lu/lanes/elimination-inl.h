@@ -77,13 +77,14 @@ class LaneElimination {
         Real places[kGroup];
         for (int64_t k = first; k < end; ++k) places[k - first] = rows_.place_before(first, k);
         for_each_group<kGroup>(x.column_range(first, end),
-                               [&]<int kWidth>(const Matrix<V> born, Constant<kWidth>) SHEAF_INLINE_LAMBDA {
-                                 for (int64_t i = 0; i < born.rows; ++i) {
-                                   const Real row = rows_.number(i);
-                                   SHEAF_UNROLLED_FOR(int c = 0; c < kWidth; ++c)
-                                   born(i, c) = keep_if(row == places[c], V(height));
-                                 }
-                               });
+                               [&]<int kWidth>(const Matrix<V> columns, Constant<kWidth>)
+                                   SHEAF_INLINE_LAMBDA {
+                                     for (int64_t i = 0; i < columns.rows; ++i) {
+                                       const Real row = rows_.number(i);
+                                       SHEAF_UNROLLED_FOR(int c = 0; c < kWidth; ++c)
+                                       columns(i, c) = keep_if(row == places[c], V(height));
+                                     }
+                                   });
         carry_over(lu, first, std::min(end < right ? end : order(), order() - 1), x.column_range(left, end));
       }
       solve_upper(lu, column_major(inverses_.data(), lu.rows, 1), strip);
