@@ -30,7 +30,7 @@ struct Block {
     const int64_t side = std::min(a.rows, a.columns);
     const bool is_mostly_triangle =
         form.triangle != Triangle::kNone && top < side && begin < side && side <= Tuned<T>::kNarrowStrip;
-    return is_mostly_triangle || end - begin <= kPanel<T>;
+    return is_mostly_triangle || end - begin <= Tuned<T>::kNarrowStrip;
   }
 };
 
