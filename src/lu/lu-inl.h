@@ -97,11 +97,7 @@ class Lu {
 
   // What solve/range-inl.h needs. A zero pivot has no solution.
   HWY_INLINE void substitute(const Matrix<V>& b) const { elimination_.solve(b); }
-  HWY_INLINE void invert_in_pivot_order(const Matrix<V>& x, ScalarOf<V> height,
-                                        const Matrix<int32_t>& steps) const
-      requires(IsPack<V>&& Traits<V>::kVectors == 1) {
-    elimination_.invert_in_pivot_order(x, height, steps);
-  }
+  HWY_INLINE const auto& elimination() const { return elimination_; }
   HWY_INLINE bool scales_rows() const { return is_rescaled_; }
   HWY_INLINE const Real* row_exponents() const { return row_exponents_.data(); }
   HWY_INLINE Real column_exponent(int64_t j) const {

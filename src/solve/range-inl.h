@@ -7,7 +7,8 @@
 //   column_exponent(j)  The one that scaled column j.
 //   mark()              +0, or NaN for a matrix that has no solution.
 //
-// One in lanes may also have `invert_in_pivot_order`, as lu/lanes/elimination-inl.h describes it.
+// One in lanes may also have an `elimination()` that can `invert_in_pivot_order`
+// (lu/lanes/elimination-inl.h).
 #if defined(SHEAF_SOLVE_RANGE_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef SHEAF_SOLVE_RANGE_INL_H
 #undef SHEAF_SOLVE_RANGE_INL_H
@@ -71,7 +72,7 @@ class Solution {
   template <class Factorization>
   HWY_INLINE bool store_inverse_if_quicker(const Factorization& a, const MaskOf<V>& spoiled,
                                            const Stack<ElementOf<V>>& inverse) const {
-    if constexpr (requires { a.invert_in_pivot_order(view(), 0, {}); }) {
+    if constexpr (requires { a.elimination().invert_in_pivot_order(view(), 0, {}); }) {
       if (inverse.rows >= Tuned<V>::kLeastOrderInPivotOrder && !a.scales_rows())
         return store_from_pivot_order(a, mark_of(a, spoiled), inverse);
     }
@@ -115,7 +116,7 @@ class Solution {
         column_major(scratch.take<int32_t>(kLanes<V> * x.rows), x.rows, kLanes<V>).transposed();
     {
       const FlushSubnormals flush;
-      a.invert_in_pivot_order(x, kTwoTo<V, kLeastExponent>, steps);
+      a.elimination().invert_in_pivot_order(x, kTwoTo<V, kLeastExponent>, steps);
     }
     for (int64_t j = 0; j < x.columns; ++j) shifts_[j] = Real(kLeastExponent);
     if (lower_if_overflowed(mark)) return false;
