@@ -56,6 +56,7 @@ class LeastSquares {
                      run.output<T>(0) || run.output<ScalarOf<V>>(1) ? problem.columns : 0}),
         triangle_(engine, problem),
         weights_(engine.scratch, is_weighted_ ? problem.equations() : 0),
+        lifts_(engine.scratch, given_weights_ ? problem.rows : 0),
         weighted_(engine.scratch, is_weighted_ ? a_.rows : 0, a_.columns),
         all_of_b_(engine.scratch, IsPack<V> && problem.skips_nan ? a_.rows : 0, problem.right_sides) {}
 
@@ -71,7 +72,7 @@ class LeastSquares {
       qr_.load(upright(a_.from(index)));
     }
     qr_.factor();
-    return triangle_.prepare(qr_);
+    return triangle_.prepare(qr_, given_weights_ ? lifts_.data() : nullptr);
   }
 
   HWY_NOINLINE void solve(Room<V>& room, const ColumnBlock& block, const Stack<T>& x,
@@ -81,12 +82,15 @@ class LeastSquares {
     Real* exponents = room.scales.maxima.data();
     Real* squares = room.squares.data();
     copy(block.of(b_), b);
-    if (is_weighted_) weights_.weigh(b);
+    if (is_weighted_) weights_.leave_out(b);
+    Real* lifts = squares;
+    if (given_weights_) weights_.weigh(b, lifts, false);
     room.scales.measure(b, block.threads);
     room.scales.choose(b.columns, kHeight);
     scale_columns(b, room.scales.down.data());
     for (int64_t j = 0; j < b.columns; ++j) {
       exponents[j] = exponent_of(room.scales.up[j]) + nan_unless_finite(room.scales.maxima[j]);
+      if (given_weights_) exponents[j] = exponents[j] - lifts[j];
       squares[j] = nan_unless_finite(triangle_.exponents()[0]);
     }
 
@@ -139,7 +143,9 @@ class LeastSquares {
       }
     }
     if (given_weights_) weights_.load(given_weights_.from(index));
-    weights_.weigh(weighted_.view());
+    weights_.leave_out(weighted_.view());
+    // The solution of least norm of a wide system depends on its columns' units.
+    if (given_weights_) weights_.weigh(weighted_.view(), lifts_.data(), problem_.is_wide);
   }
 
   // In one order for both layouts of `c`, so that the bits do not depend on a block's width. Short `partial`
@@ -170,6 +176,7 @@ class LeastSquares {
   Qr<V> qr_;
   Triangle triangle_;
   RowWeights<V> weights_;
+  Vector<Real> lifts_;  // the exponents that weighing has added to A's columns
   Tile<V> weighted_, all_of_b_;
 };
 

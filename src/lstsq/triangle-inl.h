@@ -1,11 +1,10 @@
 // The small problem that a QR factorisation leaves: A = Q T 2^E, with T a triangle near 1 and E an exponent
 // for each column. Two classes apply T's pseudo-inverse. They have these verbs, on Tiles.
 //
-//   prepare(qr)             Returns the lanes that this class cannot do.
-//   solve(c, residual)      c = T⁺ c. The squares of what lies outside T's range are added to `residual`.
-//   solve_transposed(c, residual)  The same for Tᵀ.
-//   transposed_inverse()    T⁺ᵀ, which the caller may change.
-//   rank(), exponents()     `exponents` are those of -E, or NaN where A is not finite.
+//   prepare(qr, lifts)      Returns the lanes that this class cannot do. `qr` is of A 2^lifts, if there are
+//   any. solve(c, residual)      c = T⁺ c. The squares of what lies outside T's range are added to
+//   `residual`. solve_transposed(c, residual)  The same for Tᵀ. transposed_inverse()    T⁺ᵀ, which the caller
+//   may change. rank(), exponents()     `exponents` are those of -E, or NaN where A is not finite.
 #if defined(SHEAF_LSTSQ_TRIANGLE_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef SHEAF_LSTSQ_TRIANGLE_INL_H
 #undef SHEAF_LSTSQ_TRIANGLE_INL_H
@@ -45,7 +44,7 @@ class ScaledTriangle {
         squares_(engine.scratch, order_) {}
 
   // Gives each column an exponent of its own.
-  HWY_NOINLINE void load(const Qr<V>& qr) {
+  HWY_NOINLINE void load(const Qr<V>& qr, const Real* lifts) {
     const Real one(1);
     qr.form_r(t_.view(), FactorsOf<V>::all(one));
     scales_.measure(t_.view());
@@ -54,6 +53,7 @@ class ScaledTriangle {
     mark_ = qr.scales().mark();
     for (int64_t j = 0; j < order_; ++j)
       exponents_[j] = mark_ - exponent_of(qr.scales().up[j]) - exponent_of(scales_.up[j]);
+    for (int64_t j = 0; lifts != nullptr && j < order_; ++j) exponents_[j] = exponents_[j] + lifts[j];
   }
 
   // Gives all columns one exponent in these lanes, so that T has A's own singular values.
@@ -100,8 +100,8 @@ class Substitution : public ScaledTriangle<V> {
         inverse_(engine.scratch, order_, order_),
         diagonal_(engine.scratch, order_) {}
 
-  HWY_NOINLINE MaskOf<V> prepare(const Qr<V>& qr) {
-    this->load(qr);
+  HWY_NOINLINE MaskOf<V> prepare(const Qr<V>& qr, const Real* lifts) {
+    this->load(qr, lifts);
     if (!this->ignores_units_) this->restore_units(!no_lanes<V>());
     const FlushSubnormals flush;
     invert();
@@ -168,8 +168,8 @@ class Truncation : public ScaledTriangle<V> {
         inverses_(engine.scratch, order_) {}
 
   // Returns the lanes that did not converge.
-  HWY_NOINLINE MaskOf<V> prepare(const Qr<V>& qr) {
-    this->load(qr);
+  HWY_NOINLINE MaskOf<V> prepare(const Qr<V>& qr, const Real* lifts) {
+    this->load(qr, lifts);
     MaskOf<V> failed = no_lanes<V>();
     const MaskOf<V> is_unique = this->ignores_units_ ? has_full_rank_without_units(failed) : no_lanes<V>();
     this->restore_units(!is_unique);

@@ -57,16 +57,34 @@ class RowWeights {
     });
   }
 
-  HWY_NOINLINE void weigh(const Matrix<V>& x) const {
+  // Clears the rows that do not count.
+  HWY_NOINLINE void leave_out(const Matrix<V>& x) const {
     const Real* HWY_RESTRICT roots = roots_.data();
     for_each_entry(x, [=](V& entry, int64_t i, int64_t /*j*/)
-                          SHEAF_INLINE_LAMBDA { entry = keep_if(roots[i] > Real(0), entry * roots[i]); });
+                          SHEAF_INLINE_LAMBDA { entry = keep_if(roots[i] > Real(0), entry); });
+  }
+
+  // Multiplies the rows that are left by their roots. So that no product that matters underflows, column j is
+  // first scaled up by 2^lifts[j]. With `is_alike`, all columns take one lift.
+  HWY_NOINLINE void weigh(const Matrix<V>& x, Real* HWY_RESTRICT lifts, bool is_alike) const {
+    const Real* HWY_RESTRICT roots = roots_.data();
+    column_maxima(x, lifts);
+    if (is_alike) fill(column_major(lifts, x.columns, 1), largest_in(column_major(lifts, x.columns, 1)));
+    // Each is two equal factors, since one might leave the range.
+    for (int64_t j = 0; j < x.columns; ++j)
+      lifts[j] = max(Scale<Real>(sqrt(lifts[j]), kRootOfHeight).down, Real(1));
+    for_each_entry(x, [=](V& entry, int64_t i, int64_t j)
+                          SHEAF_INLINE_LAMBDA { entry = entry * lifts[j] * lifts[j] * roots[i]; });
+    for (int64_t j = 0; j < x.columns; ++j) lifts[j] = exponent_of(lifts[j]) * Real(2);
   }
 
   // The true roots are larger by this power of two.
   const Real& exponent() const { return exponent_; }
 
  private:
+  // The least root takes a column of this height, squared, to the middle of the range.
+  static constexpr Scalar kRootOfHeight = kTwoTo<V, Limits<V>::max_exponent * 3 / 8>;
+
   Matrix<Real> roots() const { return column_major(roots_.data(), rows_, 1); }
 
   int64_t rows_;

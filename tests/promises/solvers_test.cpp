@@ -58,6 +58,23 @@ TEST_CASE("the weight of a skipped row does not matter", "[solvers]") {
   });
 }
 
+TEST_CASE("a light row of tiny entries still counts", "[lstsq]") {
+  const sheaf_dtype dtype = GENERATE(SHEAF_F32, SHEAF_F64, SHEAF_C64);
+  const int tiny = dtype == SHEAF_F64 ? -1000 : -120;
+  const Number unit = std::ldexp(1.0, tiny);
+  const TensorHandle weights({2}, std::vector<double>{1, std::ldexp(1.0, tiny)});
+  // Only the light row has the second unknown, or any of b.
+  const TensorHandle tall = tensor_of(dtype, {{2, 2, {1, 0, 0, unit}}});
+  const TensorHandle b = tensor_of(dtype, {{2, 1, {0, unit * Number(3)}}});
+  const TensorHandle wide = tensor_of(dtype, {{2, 3, {0, 0, 0, 0, unit, unit * Number(2)}}});
+  for_each_path([&](const sheaf_context* context) {
+    CHECK((stack_of(LstsqCall(context, tall, b, weights, -1, 0).x, 2)[0] - ExactMatrix{2, 1, {0, 3}}).norm() <
+          1e-6);
+    CHECK((stack_of(LstsqCall(context, wide, b, weights, -1, 0).x, 2)[0] - ExactMatrix{3, 1, {0, 0.6, 1.2}})
+              .norm() < 1e-6);
+  });
+}
+
 TEST_CASE("the solvers give known values", "[solvers]") {
   const TensorHandle a = tensor_of(SHEAF_F64, {{2, 2, {3, 2, 4, 6}}});
   const TensorHandle line = tensor_of(SHEAF_F64, {{3, 2, {1, 0, 1, 1, 1, 2}}});
