@@ -31,6 +31,11 @@ target_link_libraries(sheaf_settings INTERFACE sheaf_dependencies)
 target_compile_options(sheaf_settings INTERFACE
   -ffp-contract=off -fno-math-errno "-DHWY_DISABLED_TARGETS=~(${SHEAF_SIMD_TARGETS}|HWY_EMU128|HWY_SCALAR)")
 target_compile_definitions(sheaf_settings INTERFACE $<$<BOOL:${SHEAF_SHARED_BLAS}>:SHEAF_SHARED_BLAS>)
+# The portable kernels must take Highway's one-lane target, as they do by default before GCC 12.3. Its emulated vectors
+# give 0 for a division by zero, and a finite float for an infinite double.
+if(NOT (CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12.3))
+  target_compile_definitions(sheaf_settings INTERFACE HWY_BROKEN_EMU128=1)
+endif()
 
 # The lane kernels are compiled apart for real and for complex elements; see src/simd/dispatch.h.
 file(GLOB lane_sources CONFIGURE_DEPENDS src/*/lanes/*.cpp)

@@ -82,7 +82,6 @@ WRAP_PLAN(5polar, 2)
 WRAP_FIND_ROOTS(6N_AVX3)
 WRAP_FIND_ROOTS(6N_AVX2)
 WRAP_FIND_ROOTS(8N_SCALAR)
-WRAP_FIND_ROOTS(8N_EMU128)
 
 int __real_LAPACKE_sgesdd_work(int, char, int, int, float*, int, float*, float*, int, float*, int, float*,
                                int, int*);

@@ -16,7 +16,7 @@ constexpr int64_t kEverySearch = -1;
 
 struct Faults {
   // Leaves only the targets whose search for roots is wrapped.
-  Faults() { hwy::DisableTargets(~(HWY_AVX3 | HWY_AVX2 | HWY_SCALAR | HWY_EMU128)); }
+  Faults() { hwy::DisableTargets(~(HWY_AVX3 | HWY_AVX2 | HWY_SCALAR)); }
 
   bool armed = false;
   bool gesvd_ignores_marks = false;  // which a triangular factor does not keep
