@@ -20,6 +20,10 @@ namespace {
 // OpenBLAS's BUFFER_SIZE on x86-64, and its padding. That on arm64 is smaller.
 constexpr size_t kBufferBytes = size_t{129} << 20;
 
+// How OpenBLAS's own pool asks for a buffer. It has no threads here, but in 0.3.29 it would map one on
+// loading.
+constexpr int kPoolPosition = 2;
+
 // OpenBLAS keeps what it has mapped, so it maps again only when more are reserved than ever before.
 int reserved_buffers = 0;
 int mapped_buffers = 0;
@@ -35,6 +39,7 @@ void* __real_blas_memory_alloc(int position);
 void __real_blas_memory_free(void* buffer);
 
 void* __wrap_blas_memory_alloc(int position) {
+  if (position == kPoolPosition) return nullptr;
   return std::exchange(own_buffer_is_free, false) ? own_buffer : __real_blas_memory_alloc(position);
 }
 
