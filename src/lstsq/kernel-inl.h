@@ -108,10 +108,8 @@ class LeastSquares {
     }
     if (x) copy(problem_.is_wide ? room.c : y, block.of(x));
     if (!residual) return;
-    for (int64_t j = 0; j < b.columns; ++j) {
-      const Real exponent = exponents[j] + weights_.exponent();
-      squares[j] = times_power_of_two(times_power_of_two(squares[j], exponent), exponent);
-    }
+    for (int64_t j = 0; j < b.columns; ++j)
+      squares[j] = times_power_of_two(times_power_of_two(squares[j], exponents[j]), exponents[j]);
     copy(column_major(squares, 1, b.columns), block.of(residual.transposed()));
   }
 

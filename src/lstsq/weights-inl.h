@@ -23,30 +23,29 @@ class RowWeights {
 
  public:
   RowWeights(Scratch& scratch, int64_t rows)
-      : rows_(rows), roots_(scratch, rows), by_matrix_(scratch, kLanes<V> * (rows + 1)) {}
+      : rows_(rows),
+        roots_(scratch, rows),
+        exponents_(scratch, rows),
+        by_matrix_(scratch, 2 * kLanes<V> * rows) {}
 
   void count_every_row() { fill(roots(), Real(1)); }
 
-  // Weighs the rows that still count. Each matrix's roots are scaled to below 1, in double, which holds any
-  // weight.
+  // Weighs the rows that still count. Each root has an exponent of its own, since F32 cannot hold every one.
   HWY_NOINLINE void load(const Stack<const double>& weights) {
+    Scalar* roots = by_matrix_.data();
+    Scalar* exponents = roots + kLanes<V> * rows_;
     for (int lane = 0; lane < kLanes<V>; ++lane) {
       const Matrix<const double> own = weights.from(lane);
-      const auto weight = [&](int64_t i) HWY_ATTR { return own(i, 0) * lane_of(roots_[i], lane); };
-      double largest = 0;
-      for (int64_t i = 0; i < rows_; ++i) largest = larger(largest, std::abs(weight(i)));
-      const Scale<double> scale(2 * std::sqrt(largest));
-      Scalar* roots = &by_matrix_[lane * rows_];
       for (int64_t i = 0; i < rows_; ++i) {
-        // No positive weight rounds to nothing.
-        const double root = max(std::sqrt(weight(i)) * scale.down, double{Limits<V>::min()});
-        roots[i] = static_cast<Scalar>(keep_if(weight(i) > 0, root));
+        const double root = std::sqrt(own(i, 0) * lane_of(roots_[i], lane));
+        const Scale<double> scale(root);
+        roots[lane * rows_ + i] = static_cast<Scalar>(root * scale.down);
+        exponents[lane * rows_ + i] = static_cast<Scalar>(exponent_of(scale.up));
       }
-      by_matrix_[kLanes<V> * rows_ + lane] = static_cast<Scalar>(exponent_of(scale.up));
     }
-    copy(Stack<const Scalar>{{by_matrix_.data(), rows_, 1, 1, rows_}, rows_}, roots());
-    for (int lane = 0; lane < kLanes<V>; ++lane)
-      lane_of(exponent_, lane) = by_matrix_[kLanes<V> * rows_ + lane];
+    copy(Stack<const Scalar>{{roots, rows_, 1, 1, rows_}, rows_}, this->roots());
+    copy(Stack<const Scalar>{{exponents, rows_, 1, 1, rows_}, rows_},
+         column_major(exponents_.data(), rows_, 1));
   }
 
   template <class Entry>
@@ -64,33 +63,34 @@ class RowWeights {
                           SHEAF_INLINE_LAMBDA { entry = keep_if(roots[i] > Real(0), entry); });
   }
 
-  // Multiplies the rows that are left by their roots. So that no product that matters underflows, column j is
-  // first scaled up by 2^lifts[j]. With `is_alike`, all columns take one lift.
+  // Multiplies the rows that are left by their roots, and column j by 2^lifts[j], which keeps it in range.
+  // With `is_alike`, all columns take one lift.
   HWY_NOINLINE void weigh(const Matrix<V>& x, Real* HWY_RESTRICT lifts, bool is_alike) const {
     const Real* HWY_RESTRICT roots = roots_.data();
-    column_maxima(x, lifts);
-    if (is_alike) fill(column_major(lifts, x.columns, 1), largest_in(column_major(lifts, x.columns, 1)));
-    // Each is two equal factors, since one might leave the range.
-    for (int64_t j = 0; j < x.columns; ++j)
-      lifts[j] = max(Scale<Real>(sqrt(lifts[j]), kRootOfHeight).down, Real(1));
-    for_each_entry(x, [=](V& entry, int64_t i, int64_t j)
-                          SHEAF_INLINE_LAMBDA { entry = entry * lifts[j] * lifts[j] * roots[i]; });
-    for (int64_t j = 0; j < x.columns; ++j) lifts[j] = exponent_of(lifts[j]) * Real(2);
+    const Real* HWY_RESTRICT exponents = exponents_.data();
+    for (int64_t j = 0; j < x.columns; ++j) lifts[j] = Real(kLiftOfZeros);
+    for_each_entry(x, [=](const V& entry, int64_t i, int64_t j) SHEAF_INLINE_LAMBDA {
+      const Real size = magnitude(entry);
+      const Real lift = Real(kLiftedExponent) - exponent_of(size) - exponents[i];
+      lifts[j] = min(lifts[j], select(size == Real(0), Real(kLiftOfZeros), lift));
+    });
+    for (int64_t j = 1; is_alike && j < x.columns; ++j) lifts[0] = min(lifts[0], lifts[j]);
+    for (int64_t j = 1; is_alike && j < x.columns; ++j) lifts[j] = lifts[0];
+    scale_by_exponents(x, exponents, lifts);
+    for_each_entry(x,
+                   [=](V& entry, int64_t i, int64_t /*j*/) SHEAF_INLINE_LAMBDA { entry = entry * roots[i]; });
   }
 
-  // The true roots are larger by this power of two.
-  const Real& exponent() const { return exponent_; }
-
  private:
-  // The least root takes a column of this height, squared, to the middle of the range.
-  static constexpr Scalar kRootOfHeight = kTwoTo<V, Limits<V>::max_exponent * 3 / 8>;
+  static constexpr int kLiftedExponent = Limits<V>::max_exponent / 2;
+  // Above any other, so that a column of zeros is the smallest.
+  static constexpr int kLiftOfZeros = 4096;
 
   Matrix<Real> roots() const { return column_major(roots_.data(), rows_, 1); }
 
   int64_t rows_;
-  Vector<Real> roots_;
-  Vector<Scalar> by_matrix_;  // each lane's roots in turn, then their exponents
-  Real exponent_{0};
+  Vector<Real> roots_, exponents_;  // a root is 0 for a row that does not count
+  Vector<Scalar> by_matrix_;        // each lane's roots in turn, then their exponents
 };
 
 }  // namespace sheaf::lstsq::HWY_NAMESPACE

@@ -75,6 +75,16 @@ TEST_CASE("a light row of tiny entries still counts", "[lstsq]") {
   });
 }
 
+TEST_CASE("weights keep their ratios beside one that is far greater", "[lstsq]") {
+  const TensorHandle a = tensor_of(SHEAF_F32, {{3, 1, {0, 1, 1}}});
+  const TensorHandle b = tensor_of(SHEAF_F32, {{3, 1, {0, 0, 1}}});
+  const TensorHandle weights({3}, std::vector<double>{1e300, 1e-300, 3e-300});
+  for_each_path([&](const sheaf_context* context) {
+    const LstsqCall fit(context, a, b, weights, -1, 0);
+    CHECK((stack_of(fit.x, 2)[0] - ExactMatrix{1, 1, {0.75}}).norm() < 1e-6);
+  });
+}
+
 TEST_CASE("the solvers give known values", "[solvers]") {
   const TensorHandle a = tensor_of(SHEAF_F64, {{2, 2, {3, 2, 4, 6}}});
   const TensorHandle line = tensor_of(SHEAF_F64, {{3, 2, {1, 0, 1, 1, 1, 2}}});
