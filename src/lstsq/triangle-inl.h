@@ -1,10 +1,11 @@
 // The small problem that a QR factorisation leaves: A = Q T 2^E, with T a triangle near 1 and E an exponent
 // for each column. Two classes apply T's pseudo-inverse. They have these verbs, on Tiles.
 //
-//   prepare(qr, lifts)      Returns the lanes that this class cannot do. `qr` is of A 2^lifts, if there are
-//   any. solve(c, residual)      c = T⁺ c. The squares of what lies outside T's range are added to
-//   `residual`. solve_transposed(c, residual)  The same for Tᵀ. transposed_inverse()    T⁺ᵀ, which the caller
-//   may change. rank(), exponents()     `exponents` are those of -E, or NaN where A is not finite.
+//   prepare(qr, lifts)      For the QR of A 2^lifts, if any. Returns the lanes that this class cannot do.
+//   solve(c, residual)      c = T⁺ c. The squares of what lies outside T's range are added to `residual`.
+//   solve_transposed(c, residual)  The same for Tᵀ.
+//   transposed_inverse()    T⁺ᵀ, which the caller may change.
+//   rank(), exponents()     `exponents` are those of -E, or NaN where A is not finite.
 #if defined(SHEAF_LSTSQ_TRIANGLE_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef SHEAF_LSTSQ_TRIANGLE_INL_H
 #undef SHEAF_LSTSQ_TRIANGLE_INL_H
