@@ -16,8 +16,10 @@ using Clock = std::chrono::steady_clock;
 
 // Covers the usual imbalance between running threads. A yield can lose a whole time slice to another process.
 constexpr std::chrono::microseconds kSpinTime{20};
-// Several times the cost of sleeping and waking, yet little CPU time for a host to lose after each call.
+// Several times the cost of sleeping and waking.
 constexpr std::chrono::microseconds kPollTime{150};
+// A worker at rest spends the host's CPU time, after each call.
+constexpr std::chrono::microseconds kRestingPollTime{80};
 // Reading the clock takes longer than a look at a cached value.
 constexpr int kSpinsPerClockReading = 16;
 // A tenth of the interval between progress reports.
@@ -41,16 +43,10 @@ bool spin(FunctionRef<bool()> is_ready) {
   return false;
 }
 
-}  // namespace
-
-void set_cpus_are_crowded(bool crowded) {
-  if (cpus_are_crowded != crowded) cpus_are_crowded = crowded;
-}
-
-bool poll_briefly(FunctionRef<bool()> is_ready) {
+bool poll_for(Clock::duration limit, FunctionRef<bool()> is_ready) {
   if (spin(is_ready)) return true;
   const Clock::time_point start = Clock::now();
-  for (Clock::duration waited{}; waited < kPollTime; waited = Clock::now() - start) {
+  for (Clock::duration waited{}; waited < limit; waited = Clock::now() - start) {
     if (waited < kSpinTime && !cpus_are_crowded) {
       if (spin(is_ready)) return true;
     } else {
@@ -61,15 +57,23 @@ bool poll_briefly(FunctionRef<bool()> is_ready) {
   return false;
 }
 
+}  // namespace
+
+void set_cpus_are_crowded(bool crowded) {
+  if (cpus_are_crowded != crowded) cpus_are_crowded = crowded;
+}
+
+bool poll_briefly(FunctionRef<bool()> is_ready) { return poll_for(kPollTime, is_ready); }
+
 void Beacon::wake() {
   if (sleepers_ != 0) syscall(SYS_futex, &value_, FUTEX_WAKE_PRIVATE, INT_MAX);
 }
 
 void Beacon::wait_for_change(uint32_t old, Sleep sleep) {
-  if (poll_briefly([&] { return value_ != old; })) return;
+  const bool is_resting = sleep == Sleep::kUntilWoken;
+  if (poll_for(is_resting ? kRestingPollTime : kPollTime, [&] { return value_ != old; })) return;
   ++sleepers_;
-  syscall(SYS_futex, &value_, FUTEX_WAIT_PRIVATE, old,
-          sleep == Sleep::kUntilWoken ? nullptr : &kCheckpointInterval);
+  syscall(SYS_futex, &value_, FUTEX_WAIT_PRIVATE, old, is_resting ? nullptr : &kCheckpointInterval);
   --sleepers_;
 }
 
