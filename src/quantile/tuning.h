@@ -254,6 +254,8 @@ constexpr bool transposing_series_pays(int64_t blocks, int threads, int64_t shor
 
 // Finding and storing a group's result costs about as much as this many of its keys.
 constexpr int64_t kKeysPerGroup = 8;
+// Sorted labels are compared this far apart. Where two agree, those between them need no visit.
+constexpr int64_t kLabelsPerBlock = 8;
 
 // ---- Shards ----
 

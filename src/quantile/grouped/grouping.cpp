@@ -86,7 +86,8 @@ bool Grouping::ascend(const Labels<Label>& labels) const {
   return !descends;
 }
 
-// Each element notes that its slot ends after it, and the last one is right. A task leaves its final slot to
+// Each element notes that its slot ends after it, and the last one is right. A block of elements that the
+// next continues need not, and the others are listed first, without a branch. A task leaves its final slot to
 // the next, if that goes on with it.
 template <class Label>
 void Grouping::find_ends(const Labels<Label>& labels) {
@@ -99,8 +100,19 @@ void Grouping::find_ends(const Labels<Label>& labels) {
     if (end < length_ && labels.slot(part.first) == labels.slot(end)) return;
     while (part.end() < length_ && labels.slot(end - 1) == labels.slot(part.end())) --end;
     const Labels<Label> own = labels;  // which the stores cannot alias
-    for_each_with_checkpoints(end - part.first,
-                              [&](int64_t i) { ends[own.slot(part.first + i)] = part.first + i + 1; });
+    Scratch scratch;
+    int64_t* blocks = scratch.take<int64_t>(part.count / kLabelsPerBlock + 1);
+    int64_t listed = 0;
+    int64_t first = part.first;
+    for (; first + kLabelsPerBlock < end; first += kLabelsPerBlock) {
+      blocks[listed] = first;
+      listed += own[first] != own[first + kLabelsPerBlock] ? 1 : 0;
+    }
+    const auto note = [&](int64_t from, int64_t count) {
+      for (int64_t i = from; i < from + count; ++i) ends[own.slot(i)] = i + 1;
+    };
+    for (int64_t block = 0; block < listed; ++block) note(blocks[block], kLabelsPerBlock);
+    note(first, end - first);
   });
   std::inclusive_scan(ends_, ends_ + group_count_ + 1, ends_,
                       [](int64_t a, int64_t b) { return std::max(a, b); });

@@ -107,6 +107,21 @@ HWY_INLINE V native_compress(V keys, [[maybe_unused]] M kept) {
   return keys;
 }
 
+// Moves the lanes whose bit in the mask differs from that in `flipped` behind the others. Returns the mask's
+// bits.
+template <class Key>
+HWY_INLINE uint64_t split_by_table(Vector<Key>& keys, hn::Mask<Tag<Key>> mask, uint64_t flipped) {
+  constexpr int kWordsPerLane = sizeof(Key) / 4;
+  const Tag<Key> tag;
+  const hn::Repartition<int32_t, Tag<Key>> words;
+  uint8_t bits[8];
+  hn::StoreMaskBits(tag, mask, bits);
+  const int32_t* order =
+      &kSplitOrders<kLanes<Key>, kWordsPerLane>[(bits[0] ^ flipped) * kLanes<Key> * kWordsPerLane];
+  keys = hn::BitCast(tag, hn::TableLookupLanes(hn::BitCast(words, keys), hn::SetTableIndices(words, order)));
+  return bits[0];
+}
+
 // Moves the lanes of `last` behind the others, which keep their order. Returns how many are behind.
 template <class Key>
 HWY_INLINE int64_t split(Vector<Key>& keys, hn::Mask<Tag<Key>> last) {
@@ -119,25 +134,18 @@ HWY_INLINE int64_t split(Vector<Key>& keys, hn::Mask<Tag<Key>> last) {
                           hn::Reverse(tag, native_compress(keys, last)));
     return static_cast<int64_t>(behind);
   } else {
-    constexpr int kWordsPerLane = sizeof(Key) / 4;
-    const hn::Repartition<int32_t, Tag<Key>> words;
-    uint8_t bits[8];
-    hn::StoreMaskBits(tag, last, bits);
-    const int32_t* order = &kSplitOrders<kLanes<Key>, kWordsPerLane>[bits[0] * kLanes<Key> * kWordsPerLane];
-    keys =
-        hn::BitCast(tag, hn::TableLookupLanes(hn::BitCast(words, keys), hn::SetTableIndices(words, order)));
-    return std::popcount(uint64_t{bits[0]});
+    return std::popcount(split_by_table<Key>(keys, last, 0));
   }
 }
 
 // Moves the lanes of `kept` to the front, in their order, and counts them. The other lanes may hold anything.
 template <class Key>
 HWY_INLINE int64_t compress(Vector<Key>& keys, hn::Mask<Tag<Key>> kept) {
-  if constexpr (kHasCompress) {
+  if constexpr (kHasCompress || kLanes<Key> == 1) {
     keys = native_compress(keys, kept);
     return static_cast<int64_t>(hn::CountTrue(Tag<Key>(), kept));
   } else {
-    return kLanes<Key> - split<Key>(keys, hn::Not(kept));
+    return std::popcount(split_by_table<Key>(keys, kept, (1 << kLanes<Key>)-1));
   }
 }
 

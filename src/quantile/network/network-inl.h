@@ -321,8 +321,10 @@ void pick_ragged(const RaggedBlock<Key>& given_block, Key* tile, Positions& posi
   Count counts[kLanes<Key>];
   std::fill_n(counts, kLanes<Key>, block.slices[0].length);
   int64_t longest = 0;
+  int64_t shortest = counts[0];
   for (size_t lane = 0; lane < block.slices.size(); ++lane) {
     longest = std::max<int64_t>(longest, counts[lane] = block.slices[lane].length);
+    shortest = std::min<int64_t>(shortest, counts[lane]);
   }
   const int64_t pitch = round_up(longest, kLanes<Key>);
   for (size_t lane = 0; lane < block.slices.size(); ++lane) {
@@ -335,7 +337,7 @@ void pick_ragged(const RaggedBlock<Key>& given_block, Key* tile, Positions& posi
 
   const auto lengths = hn::LoadU(count_tag, counts);
   auto nans = hn::Zero(count_tag);
-  for (int64_t row = 0; row < longest; ++row) {
+  for (int64_t row = block.has_nan ? 0 : shortest; row < longest; ++row) {
     const auto exists = hn::RebindMask(tag, hn::Lt(hn::Set(count_tag, static_cast<Count>(row)), lengths));
     auto keys = hn::Load(tag, tile + row * kLanes<Key>);
     if (block.has_nan) keys = without_nans<Key>(hn::IfThenElseZero(exists, keys), nans);

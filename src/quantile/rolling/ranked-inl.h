@@ -21,16 +21,17 @@ namespace sheaf::quantile::HWY_NAMESPACE {
 
 // The word without its lowest `count` set bits. It has more than that.
 HWY_INLINE uint64_t without_lowest_bits(uint64_t word, int64_t count) {
-#if HWY_ARCH_X86_64 && HWY_TARGET <= HWY_AVX3
-  return _pdep_u64(~uint64_t{0} << count, word);  // microcoded on some CPUs that have only AVX2
-#else
+#if HWY_ARCH_X86_64 && HWY_TARGET <= HWY_AVX2
+  // AMD's cores before Zen 3 have this instruction in microcode.
+  if (HWY_TARGET < HWY_AVX2 || !(__builtin_cpu_is("amdfam15h") || __builtin_cpu_is("amdfam17h")))
+    return _pdep_u64(~uint64_t{0} << count, word);
+#endif
   // Bisects for the longest low part that has no more than `count` of them.
   int length = 0;
   for (int half = 32; half > 0; half /= 2) {
     length += std::popcount(word << (64 - length - half)) <= count ? half : 0;
   }
   return word >> length << length;
-#endif
 }
 
 // Moves the cursor to the word of the member that has `rank` smaller ones. Returns that word's bits from the

@@ -137,6 +137,7 @@ bool slide_sorted(SortedWindows<Key>& windows, const Entering<Key>& entering, Po
   if (windows.end.depth == 8) return by(std::type_identity<OrderAtEnd<Key, 8>>());
   if (windows.capacity <= 3) return by(std::type_identity<OrderInRegisters<Key, 3>>());
   if (windows.capacity <= 4) return by(std::type_identity<OrderInRegisters<Key, 4>>());
+  if (windows.capacity <= 5) return by(std::type_identity<OrderInRegisters<Key, 5>>());
   if (windows.capacity <= 8) return by(std::type_identity<OrderInRegisters<Key, 8>>());
   if (windows.capacity <= 12) return by(std::type_identity<OrderInRegisters<Key, 12>>());
   return by(std::type_identity<OrderInMemory<Key>>());
