@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "core/integer.h"
 #include "core/number.h"
 
 namespace sheaf::tuning {
@@ -72,11 +73,13 @@ constexpr int64_t kPrefetchedBytes = 4096;
 // Past this order, the first singular value is a small share of the sweeps, and a good first shift spares
 // little.
 constexpr int64_t kLargestLaguerreOrder = 8;
-// Rows that are stored lane by lane share each load of a column's number. They fit L1 at any order.
+// Rows whose columns are reordered share each load of a column's number. In lanes they fit L1 at any order.
 constexpr int kRowsScattered = 4;
 
 // ---- Other kernels ----
 
+// Contiguous columns change places in pieces of so many rows, which the CPU follows as streams.
+constexpr int64_t kRowsExchanged = 256;
 // Substitution, one matrix at a time, holds this many rows in registers.
 constexpr int64_t kSubstitutedRows = 8;
 // From here on, Jacobi's sweeps that pass over small cosines spare more than they cost.
@@ -119,56 +122,80 @@ struct Table {
 
   // Loops past this order are long enough to cost little, and unrolled code outgrows the instruction cache.
   static constexpr int kLargestUnrolledQr = 8 / kParts;
-  // With fewer registers, an unrolled elimination spills more than its loops cost.
-  static constexpr int kLargestUnrolledLu = kRegisters >= 32 ? 8 : 0;
+  static constexpr int kLargestUnrolledLu = 8;
+  // With fewer registers an unrolled elimination spills more than its loops cost, and only an inverse gains.
+  static constexpr bool kUnrollsElimination = kRegisters >= 32;
+  // A column of an inverse, which is short code, stays in registers for longer.
+  static constexpr int kLargestUnrolledInverse = kParts == 1 ? 16 : kRegisters * 3 / 4;
+  // One column at a time is a chain of latencies. With too few registers for two, all columns take each
+  // reflector as soon as it is made.
+  static constexpr bool kUnrolledQrLooksRight = kTarget.registers < 32;
   // Two long columns hide each other's latency, if the registers hold them.
   static constexpr int unrolled_together(int order) {
-    return order > 4 && 2 * order + 4 <= kRegisters ? 2 : 1;
+    return !kUnrolledQrLooksRight && order > 4 && 2 * order + 4 <= kRegisters ? 2 : 1;
   }
   // Columns that share each load of a triangle or a lone reflector, or a loop's overhead. Four chains hide
   // the latency.
   static constexpr int kChainsTogether = 4 / kParts;
-  // Rows of those columns that share each load of a solved row. Their sums fill half of the registers.
-  static constexpr int substituted_together(int vectors) {
-    return std::max(kRegisters / vectors / (2 * kChainsTogether), 1);
-  }
+  // A tile of a product or a triangular solve. Its sums fill half of 32 registers, and up to three quarters
+  // of 16, where fewer would not hide the latency.
+  static constexpr int kSummedColumns = kRegisters == 16 && kParts == 1 ? 3 : kChainsTogether;
+  static constexpr int summed_rows(int vectors) { return std::min(kRegisters / 4, 4) / vectors; }
   static constexpr int kMeasuredTogether = 4;
   // Reflectors that share each load and store of a column. With a block, each column holds a weight for each.
   static constexpr int kReflectorBlock = std::min(4, kRegisters / 4);
   static constexpr int reflected_together(int reflectors, int vectors) {
     return std::clamp((kRegisters / vectors - 2) / (reflectors + 1), 1, 4);
   }
-  // A larger tile is factored in strips that look left, which stay in L1.
-  static constexpr int64_t kUncutLuEntries = kTarget.l1_bytes * 5 / 6 / kEntryBytes;
-  static constexpr int kPanelsPerLuStrip = 2;
   // The columns of a panel, an even number. Each holds three registers.
   static constexpr int eliminated_together(int vectors) { return kRegisters / vectors > 16 ? 4 : 2; }
   // Columns that two finished steps are carried over to in one pass. Each holds four registers.
   static constexpr int carried_together(int vectors) {
     return std::clamp((kRegisters / vectors - 6) / 4, 1, 4);
   }
+  // Exchanging rows in memory, a lane at a time, spares a blend before each multiply-add. Targets with 32
+  // registers blend cheaply.
+  static constexpr bool kExchangesInBlocks = kTarget.registers < 32;
+  // It pays while so many rows are left.
+  static constexpr int64_t kLeastRowsUnderBlock = std::max(2 * kLanes / kParts, kLanes);
+  // The steps of a block, and the columns that they are carried over to in one pass. Those entries of their
+  // pivot rows stay in registers.
+  static constexpr int kBlockSteps = 4 / kParts;
+  static constexpr int kBlockColumns = kParts == 1 ? 3 : 2;
+  // A larger tile is factored in strips that look left, which stay in L1.
+  static constexpr int64_t kUncutLuEntries = kTarget.l1_bytes * 5 / 6 / kEntryBytes;
+  static constexpr int64_t kLuStrip = kExchangesInBlocks ? kBlockSteps * kBlockColumns : 8 / kParts;
   // From here, a load for each lane finds the pivot row sooner than a visit to each row.
   static constexpr int64_t kLeastRowsByLane = kLanes;
   // From here, skipping the identity's zeros spares an inverse more than it costs to store it lane by lane.
-  static constexpr int64_t kLeastOrderInPivotOrder = std::max(2 * kLanes / kParts + 1, 12);
-  // Two vectors in flight hide the latency of finding a pivot, while A and B fill half of L1; or less, where
-  // they also crowd the registers.
-  static constexpr int64_t kMostPairedLuEntries =
-      kTarget.l1_bytes / (4 * kEntryBytes) * kTarget.registers / 32;
+  static constexpr int64_t kLeastOrderInPivotOrder = std::max(2 * kLanes / kParts, kParts == 1 ? 20 : 12) + 1;
+  // A larger inverse, asked for at once, would stall the work on it and crowd L1.
+  static constexpr int64_t kMostFetchedResultEntries = kTarget.l1_bytes / (4 * kEntryBytes);
+  // Two vectors in flight hide the latency of finding a pivot and of substituting, while A and B fill half of
+  // L1. They crowd 16 registers, so a determinant of doubles, which has the least to gain, stops sooner.
+  static constexpr int64_t most_paired_lu_entries(int64_t right_sides) {
+    const bool stops_sooner = kTarget.registers < 32 && sizeof(Real) == 8 && right_sides == 0;
+    return kTarget.l1_bytes / (4 * kEntryBytes) / (stops_sooner ? 2 : 1);
+  }
 
   // ---- One matrix at a time ----
 
   // Columns that are factored together. A row of them fills whole vectors.
   static constexpr int64_t kPanel = std::max(8, kLanes);
   // A product's tile: three quarters of the registers hold sums, and the rest a row of B and an entry of A.
-  static constexpr int kTileVectors = kParts == 1 ? 3 : kTarget.registers / 16;
+  static constexpr int kTileVectors = 3;
   static constexpr int tile_rows(int vectors) { return std::min(kRegisters * 3 / 4 / vectors, 8); }
   // Shorter tiles skip more of a small triangle's zeros, and start sooner on a product of a few terms.
   static constexpr int kShortTileRows = 4;
-  // The terms of a product that are summed in registers. So many rows of a tile of B fill half of L1.
-  static constexpr int64_t kProductDepth = kTarget.l1_bytes / 2 / (kTileVectors * kEntryBytes) / 8 * 8;
   // Rows of A that meet each tile of B while it is in L1.
   static constexpr int64_t kProductRows = 24;
+  // The terms of a product that are summed in registers. Their cache lines, of those rows and a tile of B,
+  // fill L1.
+  static constexpr int64_t kProductDepth = round_down(
+      kTarget.l1_bytes / (8 * kProductRows + round_up(kTileVectors * kEntryBytes / kParts, kCacheLineBytes)),
+      8);
+  // A larger left factor comes from beyond L2, and the hardware does not fetch it in time.
+  static constexpr int64_t kLeastStreamedBytes = kTarget.l2_bytes / 2;
 
   // Narrow strips stay in L1 and keep the triangular overheads small. Each doubling halves the traffic of the
   // finished strips, which matters as those outgrow L2, and then the shared cache.
@@ -176,12 +203,15 @@ struct Table {
   static constexpr int64_t strip_width(int64_t columns) {
     return kNarrowStrip * (columns < 16 * kNarrowStrip ? 1 : columns < 64 * kNarrowStrip ? 2 : 4);
   }
+  // From here, skipping the identity's zeros spares an inverse more than it costs to reorder its columns.
+  static constexpr int64_t kLeastPlainOrderInPivotOrder = 5 * kNarrowStrip / kParts;
   // Up to here, vectors down the columns beat panels and products, whose rows they would leave half empty.
   static constexpr int64_t kMostThinColumns = 20;
   // A larger matrix, fetched ahead, would push the one in hand out of L2.
   static constexpr int64_t kMostPrefetchedBytes = kTarget.l2_bytes / 6;
-  // A leaf of a tall matrix and its Q stay in L2 beside the data that streams past.
-  static constexpr int64_t kLeafBytes = kTarget.l2_bytes / 6;
+  // A leaf of a tall matrix and its Q stay in an L2 of 512 KiB, beside the data that streams past. Larger
+  // leaves gain little, and smaller ones leave more to the next level.
+  static constexpr int64_t kLeafBytes = 170 << 10;
   // Each level of the tree must shrink the matrix by this much, and have this many leaves to repay itself.
   static constexpr int64_t kLeastLeafAspect = 8;
   static constexpr int64_t kLeastLeaves = 4;

@@ -112,6 +112,17 @@ SHEAF_INLINE_IF_FIXED void scale_columns(const Matrix<V>& a, const FactorsOf<V> 
 template <Number V>
 HWY_NOINLINE void scale_by_exponents(const Matrix<V>& a, const RealOf<V>* HWY_RESTRICT rows,
                                      const RealOf<V>* HWY_RESTRICT columns) {
+  if constexpr (IsPack<V> && !kIsAvx512) {  // where times_power_of_two is not one instruction
+    const auto reach = [](const RealOf<V>* exponents, int64_t count) SHEAF_INLINE_LAMBDA {
+      RealOf<V> largest(0);
+      for (int64_t k = 0; k < count; ++k) largest = larger(largest, abs(exponents[k]));
+      return largest;
+    };
+    if (all(reach(rows, a.rows) + reach(columns, a.columns) < RealOf<V>(kExponentBias<V>))) {
+      return for_each_entry(a, [=](V& x, int64_t i, int64_t j)
+                                   SHEAF_INLINE_LAMBDA { x = x * power_of_two(rows[i] + columns[j]); });
+    }
+  }
   int64_t done = 0;
   if constexpr (std::floating_point<V>) {  // which the compiler would not vectorise
     using Line = Pack<V>;

@@ -93,9 +93,10 @@ HWY_NOINLINE void store_columns_by_lane(const Matrix<V>& rows, const Matrix<int3
       for (const int32_t source : std::span(&sources(lane, 0), sources.columns)) {
         const Scalar* from = opaque(first + source * kScalars);
         SHEAF_UNROLLED_FOR(int r = 0; r < kRows; ++r) {
+          Scalar parts[kParts<V>];
           SHEAF_UNROLLED_FOR(int part = 0; part < kParts<V>; ++part)
-          std::memcpy(target + r * to_stride + part, from + r * from_stride + part * kLanes<V>,
-                      sizeof(Scalar));
+          std::memcpy(parts + part, from + r * from_stride + part * kLanes<V>, sizeof(Scalar));
+          std::memcpy(target + r * to_stride, parts, sizeof(parts));
         }
         target = opaque(target + to_step);
       }

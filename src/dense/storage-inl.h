@@ -78,13 +78,12 @@ class Vector<V, kAnyOrder> {
 template <class T>
 constexpr int64_t kPanel = Tuned<T>::kPanel;
 
-// A stride of a multiple of eight cache lines would crowd a column into few sets of a cache.
+// A long stride of a multiple of four cache lines would crowd a column into few sets of a cache.
 template <class T>
 constexpr int64_t padded_stride(int64_t columns) {
+  constexpr int64_t kLine = tuning::kCacheLineBytes / sizeof(T);
   const int64_t stride = round_up(columns, kPanel<T>);
-  return stride * sizeof(T) % (8 * tuning::kCacheLineBytes) == 0
-             ? stride + tuning::kCacheLineBytes / sizeof(T)
-             : stride;
+  return stride > 4 * kLine && stride % (4 * kLine) == 0 ? stride + kLine : stride;
 }
 
 // Neither the entries nor the padding are initialised.

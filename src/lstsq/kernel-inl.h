@@ -24,6 +24,7 @@ struct Room {
         y(scratch, problem.columns, columns),
         scales(scratch, columns),
         squares(scratch, columns),
+        lifts(scratch, columns),
         row_exponents(scratch, problem.is_wide ? problem.rows : 0) {}
 
   // Fewer columns than a panel's lie by columns, so that a long one is not mostly padding.
@@ -36,7 +37,7 @@ struct Room {
   Matrix<V> c;  // as long as Q
   Tile<V> y;    // as long as T
   ColumnScales<V> scales;
-  Vector<RealOf<V>> squares, row_exponents;
+  Vector<RealOf<V>> squares, lifts, row_exponents;
 };
 
 template <class Triangle>
@@ -83,14 +84,13 @@ class LeastSquares {
     Real* squares = room.squares.data();
     copy(block.of(b_), b);
     if (is_weighted_) weights_.leave_out(b);
-    Real* lifts = squares;
-    if (given_weights_) weights_.weigh(b, lifts, false);
+    if (given_weights_) weights_.weigh(b, room.lifts.data(), false);
     room.scales.measure(b, block.threads);
     room.scales.choose(b.columns, kHeight);
     scale_columns(b, room.scales.down.data());
     for (int64_t j = 0; j < b.columns; ++j) {
       exponents[j] = exponent_of(room.scales.up[j]) + nan_unless_finite(room.scales.maxima[j]);
-      if (given_weights_) exponents[j] = exponents[j] - lifts[j];
+      if (given_weights_) exponents[j] = exponents[j] - room.lifts[j];
       squares[j] = nan_unless_finite(triangle_.exponents()[0]);
     }
 

@@ -48,9 +48,15 @@ class ScaledTriangle {
   HWY_NOINLINE void load(const Qr<V>& qr, const Real* lifts) {
     const Real one(1);
     qr.form_r(t_.view(), FactorsOf<V>::all(one));
-    scales_.measure(t_.view());
-    scales_.choose(order_, 1);
-    scale_columns(t_.view(), scales_.down.data());
+    if constexpr (IsPack<V>) {
+      constexpr int64_t kWidth = Tuned<V>::kMeasuredTogether;
+      for (int64_t j = 0; j < order_; j += kWidth)
+        scales_.take_in(t_.view().column_range(j, j + kWidth).row_range(0, j + kWidth), j, 1);
+    } else {
+      scales_.measure(t_.view());
+      scales_.choose(order_, 1);
+      scale_columns(t_.view(), scales_.down.data());
+    }
     mark_ = qr.scales().mark();
     for (int64_t j = 0; j < order_; ++j)
       exponents_[j] = mark_ - exponent_of(qr.scales().up[j]) - exponent_of(scales_.up[j]);
@@ -68,9 +74,15 @@ class ScaledTriangle {
     scale_columns(t_.view(), scales_.down.data());
   }
 
-  HWY_NOINLINE static void set_column_squares(const Matrix<V>& a, Real* squares) {
-    for (int64_t j = 0; j < a.columns; ++j) squares[j] = Real(0);
-    add_column_squares(a, squares);
+  HWY_NOINLINE static void set_column_squares(const Matrix<V>& a, Triangle triangle, Real* squares) {
+    if constexpr (IsPack<V>) {
+      for (int64_t j = 0; j < a.columns; ++j)
+        squares[j] = squares_in(triangle == Triangle::kUpper ? a.column(j).row_range(0, j + 1)
+                                                             : a.column(j).rows_from(j));
+    } else {
+      std::fill_n(squares, a.columns, 0);
+      add_column_squares(a, squares);
+    }
   }
 
   Real unless_not_finite(const Real& rank) const { return select(mark_ == Real(0), rank, Real(-1)); }
@@ -107,8 +119,8 @@ class Substitution : public ScaledTriangle<V> {
     const FlushSubnormals flush;
     invert();
     Real* inverse_squares = this->scales_.maxima.data();
-    this->set_column_squares(t_.view(), squares_.data());
-    this->set_column_squares(inverse_.view(), inverse_squares);
+    this->set_column_squares(t_.view(), Triangle::kUpper, squares_.data());
+    this->set_column_squares(inverse_.view(), Triangle::kLower, inverse_squares);
     Real of_t(0);
     Real of_inverse(0);
     for (int64_t j = 0; j < order_; ++j) {
@@ -136,7 +148,7 @@ class Substitution : public ScaledTriangle<V> {
 
   // Each block of columns is zero above its diagonal.
   void invert() const {
-    constexpr int64_t kWidth = IsPack<V> ? Tuned<V>::kChainsTogether : Tuned<V>::kNarrowStrip;
+    constexpr int64_t kWidth = IsPack<V> ? Tuned<V>::kSummedColumns : Tuned<V>::kNarrowStrip;
     for (int64_t j = 0; j < order_; ++j) diagonal_[j] = V(Real(1) / real(t_.view()(j, j)));
     set_identity(inverse_.view());
     for_each_range(threads_, order_, kWidth, [&](int64_t begin, int64_t end) HWY_ATTR {
@@ -204,7 +216,7 @@ class Truncation : public ScaledTriangle<V> {
   // With columns of unit length, a diagonal entry bounds the least singular value from above, and 1 the
   // greatest from below. Only where that does not settle it are the values computed.
   MaskOf<V> has_full_rank_without_units(MaskOf<V>& failed) {
-    this->set_column_squares(t_.view(), squares_.data());
+    this->set_column_squares(t_.view(), Triangle::kUpper, squares_.data());
     MaskOf<V> may_have = !no_lanes<V>();
     for (int64_t j = 0; j < order_; ++j) {
       may_have = may_have && abs2(t_.view()(j, j)) > squares_[j] * Real(this->rtol_ * this->rtol_);

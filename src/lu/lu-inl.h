@@ -238,7 +238,7 @@ Work lu_work(int64_t order, int64_t right_sides = 0) {
 template <class T, class Make>
 Kernel lu_kernel(Family family, const batch::Problem& problem, int64_t right_sides, const Make& make) {
   if (family != Family::kLanes) return kernel_of<T>(make(std::type_identity<T>()), family);
-  if (problem.rows * (problem.rows + right_sides) <= Tuned<T>::kMostPairedLuEntries &&
+  if (problem.rows * (problem.rows + right_sides) <= Tuned<T>::most_paired_lu_entries(right_sides) &&
       fills_pairs<T>(problem)) {
     return kernel_of<Paired<T>>(make(std::type_identity<Paired<T>>()));
   }

@@ -63,6 +63,13 @@ HWY_INLINE RealOf<V>& part_of(V& x, [[maybe_unused]] int part) {
   }
 }
 
+// The floats or doubles of an element, which are const if it is.
+template <class T>
+HWY_INLINE auto* parts_at(T* element) {
+  using Scalar = ScalarOf<std::remove_const_t<T>>;
+  return reinterpret_cast<std::conditional_t<std::is_const_v<T>, const Scalar, Scalar>*>(element);
+}
+
 // A real V drops the imaginary part.
 template <Number V>
 HWY_INLINE V from_parts(const RealOf<V>& re, [[maybe_unused]] const RealOf<V>& im) {
@@ -136,6 +143,11 @@ SHEAF_COMPLEX(times_power_of_two, (const V& x, const RealOf<V>& exponent),
 template <IsComplex V>
 HWY_INLINE MaskOf<V> operator==(const V& a, const V& b) {
   return a.re == b.re && a.im == b.im;
+}
+
+template <uint32_t kLaneBits, IsComplexPack V>
+HWY_INLINE V select_lanes(const V& yes, const V& no) {
+  return V(select_lanes<kLaneBits>(yes.re, no.re), select_lanes<kLaneBits>(yes.im, no.im));
 }
 
 // Adds the +0 or NaN of nan_unless_finite to each part.

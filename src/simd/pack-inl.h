@@ -273,6 +273,34 @@ HWY_INLINE V select(const MaskOf<V>& mask, const V& yes, const V& no) {
   }
 }
 
+// a == b for numbers that are neither -0 nor NaN, on the integer units.
+template <IsRealPack V>
+HWY_INLINE MaskOf<V> has_same_bits(const V& a, const V& b) {
+  MaskOf<V> result;
+  for (int w = 0; w < Traits<V>::kVectors; ++w)
+    result.vectors[w] =
+        hn::RebindMask(typename V::Tag(), hn::Eq(bits_of(a.vectors[w]), bits_of(b.vectors[w])));
+  return result;
+}
+
+// `yes` in the lanes whose bit of kLaneBits is set, in each vector.
+template <uint32_t kLaneBits, IsRealPack V>
+HWY_INLINE V select_lanes(const V& yes, V no) {
+  for (int w = 0; w < Traits<V>::kVectors; ++w) {
+#if HWY_TARGET == HWY_AVX2  // which has a cheaper blend for a constant
+    if constexpr (sizeof(ScalarOf<V>) == 4) {
+      no.vectors[w].raw = _mm256_blend_ps(no.vectors[w].raw, yes.vectors[w].raw, kLaneBits & 0xff);
+    } else {
+      no.vectors[w].raw = _mm256_blend_pd(no.vectors[w].raw, yes.vectors[w].raw, kLaneBits & 0xf);
+    }
+#else
+    static constexpr uint8_t kBytes[8] = {kLaneBits & 0xff, kLaneBits >> 8 & 0xff};
+    no.vectors[w] = blend(hn::LoadMaskBits(typename V::Tag(), kBytes), yes.vectors[w], no.vectors[w]);
+#endif
+  }
+  return no;
+}
+
 // select(mask, x, 0), in a cheaper instruction.
 template <IsReal V>
 HWY_INLINE V keep_if(const MaskOf<V>& mask, const V& x) {

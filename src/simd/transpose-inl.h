@@ -1,6 +1,6 @@
 // Transposition by blocks of 128 bits: a few consecutive entries of one line. Vectors are assembled from the
 // blocks of several lines, and a square transposition within each block finishes the job. That is the same at
-// any vector width. AVX-512 also transposes squares of whole vectors.
+// any vector width. AVX2 and AVX-512 also transpose squares of whole vectors.
 #if defined(SHEAF_SIMD_TRANSPOSE_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef SHEAF_SIMD_TRANSPOSE_INL_H
 #undef SHEAF_SIMD_TRANSPOSE_INL_H
@@ -60,11 +60,27 @@ HWY_INLINE void transpose_blocks([[maybe_unused]] Tag tag, hn::Vec<Tag> (&rows)[
   }
 }
 
-// Whether a square of whole vectors is the quicker way. With four blocks to a vector it takes a quarter of
-// the loads and stores, and visits each cache line once.
-constexpr bool kTransposesVectors = kIsAvx512;
+// Whether a square of whole vectors is the quicker way. It takes a half or a quarter of the loads and stores,
+// and more shuffles. AVX2 loads blocks cheaply, and a square of floats would crowd its registers.
+template <class T, bool kLoads>
+constexpr bool kTransposesVectors = kIsAvx512 || (HWY_TARGET == HWY_AVX2 && (!kLoads || sizeof(T) == 8));
 
-#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
+#if HWY_TARGET == HWY_AVX2
+// The squares within blocks first, and then the four squares.
+template <class Tag, int kSide>
+HWY_INLINE void transpose_vectors(Tag tag, hn::Vec<Tag> (&rows)[kSide]) {
+  constexpr int kInBlock = kSide / 2;
+  hn::Vec<Tag> squares[2][kInBlock];
+  SHEAF_UNROLLED_FOR(int half = 0; half < 2; ++half) {
+    SHEAF_UNROLLED_FOR(int k = 0; k < kInBlock; ++k) squares[half][k] = rows[half * kInBlock + k];
+    transpose_blocks(tag, squares[half]);
+  }
+  SHEAF_UNROLLED_FOR(int k = 0; k < kInBlock; ++k) {
+    rows[k] = hn::ConcatLowerLower(tag, squares[1][k], squares[0][k]);
+    rows[k + kInBlock] = hn::ConcatUpperUpper(tag, squares[1][k], squares[0][k]);
+  }
+}
+#elif HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3
 // The even blocks of `low` and then of `high`, or the odd ones.
 template <bool kOdd, class Vector>
 HWY_INLINE Vector alternate_blocks(Vector low, Vector high) {

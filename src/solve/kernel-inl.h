@@ -32,6 +32,9 @@ HWY_INLINE void run_systems(const Run& run, const Problem& problem, const Inspec
           b ? solution.solve(factors, block.of(b), spoiled) : solution.invert(factors, block.begin, spoiled);
           copy(solution.view(), block.of(x));
         });
+    if constexpr (ReordersInverse<Factorization>) {
+      if (!b && x) factors.elimination().restore_columns(x.from(index));
+    }
   }
 }
 

@@ -7,8 +7,8 @@
 //   column_exponent(j)  The one that scaled column j.
 //   mark()              +0, or NaN for a matrix that has no solution.
 //
-// One in lanes may also have an `elimination()` that can `invert_in_pivot_order`
-// (lu/lanes/elimination-inl.h).
+// One may also have an `elimination()` with quicker ways to an inverse: that of lu/lanes/factors-inl.h, or of
+// lu/blocked/elimination-inl.h.
 #if defined(SHEAF_SOLVE_RANGE_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef SHEAF_SOLVE_RANGE_INL_H
 #undef SHEAF_SOLVE_RANGE_INL_H
@@ -25,6 +25,12 @@ namespace sheaf::solve::HWY_NAMESPACE {
 using namespace dense;
 using namespace dense::HWY_NAMESPACE;
 
+// Whether it leaves the columns of an inverse in an order of its own, until `restore_columns`.
+template <class Factorization>
+concept ReordersInverse = requires(const Factorization& a) {
+  a.elimination().column_of_step(0);
+};
+
 // A block of columns of B, which become those of X.
 template <Number V>
 class Solution {
@@ -32,7 +38,11 @@ class Solution {
 
  public:
   Solution(Scratch& scratch, const batch::Problem& problem, int64_t columns)
-      : tile_(scratch, problem.rows, columns), rows_(scratch, problem.rows), shifts_(scratch, columns) {}
+      : tile_(scratch, problem.rows, columns),
+        rows_(scratch, problem.rows),
+        shifts_(scratch, columns),
+        ones_(scratch, columns),
+        steps_(scratch, IsPack<V> ? kLanes<V> * columns : 0) {}
 
   HWY_INLINE Matrix<V> view() const { return tile_.view(); }
 
@@ -49,7 +59,7 @@ class Solution {
       shifts_[j] = min(max(exponent, Real(kLeastExponent)), Real(kMostExponent)) - exponent +
                    nan_unless_finite(shifts_[j]);
     }
-    substitute(a, spoiled, [&](bool is_first) SHEAF_INLINE_LAMBDA {
+    substitute(a, spoiled, 0, [&](bool is_first) SHEAF_INLINE_LAMBDA {
       if (!is_first) copy(b, x);
       scale_by_exponents(x, a.row_exponents(), shifts_.data());
     });
@@ -59,12 +69,15 @@ class Solution {
   template <class Factorization>
   HWY_NOINLINE void invert(const Factorization& a, int64_t first, const MaskOf<V>& spoiled) const {
     const Matrix<V> x = view();
-    const Real* exponents = a.row_exponents() + first;
-    for (int64_t j = 0; j < x.columns; ++j) shifts_[j] = Real(kLeastExponent) - exponents[j];
-    substitute(a, spoiled, [&](bool /*is_first*/) SHEAF_INLINE_LAMBDA {
+    for (int64_t j = 0; j < x.columns; ++j) {
+      ones_[j] = first + j;
+      if constexpr (ReordersInverse<Factorization>) ones_[j] = a.elimination().column_of_step(first + j);
+      shifts_[j] = Real(kLeastExponent) - a.row_exponents()[ones_[j]];
+    }
+    substitute(a, spoiled, first, [&](bool /*is_first*/) SHEAF_INLINE_LAMBDA {
       fill(x, V(0));
       for (int64_t j = 0; j < x.columns; ++j)
-        x(first + j, j) = V(times_power_of_two(Real(1), exponents[j] + shifts_[j]));
+        x(ones_[j], j) = V(times_power_of_two(Real(1), a.row_exponents()[ones_[j]] + shifts_[j]));
     });
   }
 
@@ -72,9 +85,8 @@ class Solution {
   template <class Factorization>
   HWY_INLINE bool store_inverse_if_quicker(const Factorization& a, const MaskOf<V>& spoiled,
                                            const Stack<ElementOf<V>>& inverse) const {
-    if constexpr (requires { a.elimination().invert_in_pivot_order(view(), 0, {}); }) {
-      if (inverse.rows >= Tuned<V>::kLeastOrderInPivotOrder && !a.scales_rows())
-        return store_from_pivot_order(a, mark_of(a, spoiled), inverse);
+    if constexpr (requires { a.elimination().invert(view(), 0); }) {
+      if (!a.scales_rows()) return store_quickly(a, mark_of(a, spoiled), inverse);
     }
     return false;
   }
@@ -93,13 +105,18 @@ class Solution {
 
   // `start` sets the tile to B, scaled by A's rows and the shifts.
   template <class Factorization, class Start>
-  HWY_INLINE void substitute(const Factorization& a, const MaskOf<V>& spoiled, const Start& start) const {
+  HWY_INLINE void substitute(const Factorization& a, const MaskOf<V>& spoiled,
+                             [[maybe_unused]] int64_t idle_steps, const Start& start) const {
     const Real mark = mark_of(a, spoiled);
     for (int attempt = 1;; ++attempt) {
       start(attempt == 1);
       {
         const FlushSubnormals flush;
-        a.substitute(view());
+        if constexpr (ReordersInverse<Factorization>) {
+          a.elimination().solve(view(), idle_steps);
+        } else {
+          a.substitute(view());
+        }
       }
       if (attempt == kMostAttempts || !lower_if_overflowed(mark)) break;
     }
@@ -108,19 +125,27 @@ class Solution {
   }
 
   template <class Factorization>
-  HWY_NOINLINE bool store_from_pivot_order(const Factorization& a, const Real& mark,
-                                           const Stack<ElementOf<V>>& inverse) const {
+  HWY_NOINLINE bool store_quickly(const Factorization& a, const Real& mark,
+                                  const Stack<ElementOf<V>>& inverse) const {
+    constexpr ScalarOf<V> kHeight = kTwoTo<V, kLeastExponent>;
     const Matrix<V> x = view();
-    Scratch scratch;
-    const Matrix<int32_t> steps =
-        column_major(scratch.take<int32_t>(kLanes<V> * x.rows), x.rows, kLanes<V>).transposed();
+    const bool is_reordered = x.rows >= Tuned<V>::kLeastOrderInPivotOrder;
+    const Matrix<int32_t> steps = column_major(steps_.data(), x.rows, kLanes<V>).transposed();
+    if (x.rows * x.rows * Traits<V>::kVectors <= Tuned<V>::kMostFetchedResultEntries)
+      prefetch_share<V>(inverse, 0, 0, x.rows * x.rows);
     {
       const FlushSubnormals flush;
-      a.elimination().invert_in_pivot_order(x, kTwoTo<V, kLeastExponent>, steps);
+      is_reordered ? a.elimination().invert_in_pivot_order(x, kHeight, steps)
+                   : a.elimination().invert(x, kHeight);
     }
     for (int64_t j = 0; j < x.columns; ++j) shifts_[j] = Real(kLeastExponent);
     if (lower_if_overflowed(mark)) return false;
     choose_final_exponents(a, mark);
+    if (!is_reordered) {
+      scale_by_exponents(x.transposed(), shifts_.data(), rows_.data());
+      copy(x, inverse);
+      return true;
+    }
     for (int64_t top = 0; top < x.rows; top += tuning::kRowsScattered) {
       const Matrix<V> rows = x.row_range(top, top + tuning::kRowsScattered);
       scale_by_exponents(rows.transposed(), shifts_.data(), &rows_[top]);
@@ -150,6 +175,8 @@ class Solution {
 
   RowMajorTile<V> tile_;
   Vector<Real> rows_, shifts_;
+  Vector<int64_t> ones_;   // the row of the one in each column of the identity
+  Vector<int32_t> steps_;  // for `invert_in_pivot_order`
 };
 
 }  // namespace sheaf::solve::HWY_NAMESPACE

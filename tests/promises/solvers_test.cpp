@@ -150,9 +150,54 @@ TEST_CASE("solve and inverse are right at the orders that change how lanes elimi
                 });
 }
 
+TEST_CASE("in lanes, a column of an inverse is its solution, alone or among many", "[solve]") {
+  const sheaf_dtype dtype = GENERATE(SHEAF_F32, SHEAF_F64, SHEAF_C64, SHEAF_C128);
+  const int64_t n = GENERATE(range(5, 23), 29, 38);
+  const int64_t count = n <= 8 ? 33 : 2;  // two vectors in flight, or one
+  const TensorHandle a = tensor_of(dtype, normal_stack(dtype, count, n, n));
+  const auto first_columns = [&](int64_t columns) {
+    return tensor_of(dtype,
+                     {tabulate(n, columns, [](int64_t i, int64_t j) { return Number(i == j ? 1 : 0); })});
+  };
+  for_each_simd_target([&] {
+    TensorHandle inverse;
+    ok(sheaf_inverse(context_for(Family::kLanes), a, 0, inverse.out(), nullptr));
+    const ExactMatrix whole = stack_of(inverse).back();
+    for (const int64_t columns : {int64_t{1}, int64_t{4}, n}) {
+      CAPTURE(dtype, n, columns);
+      TensorHandle x;
+      ok(sheaf_solve(context_for(Family::kLanes), a, first_columns(columns), 0, x.out()));
+      CHECK((stack_of(x).back().entries ==
+             tabulate(n, columns, [&](int64_t i, int64_t j) { return whole(i, j); }).entries));
+    }
+  });
+}
+
+TEST_CASE("a large inverse has its columns in order, in either layout and with scaled rows", "[solve]") {
+  const auto [dtype, n] =
+      GENERATE(table<sheaf_dtype, int64_t>({{SHEAF_F64, 123}, {SHEAF_C128, 45}, {SHEAF_C64, 83}}));
+  ExactStack stack = normal_stack(dtype, 1, n, n);
+  const int range = dtype == SHEAF_C64 ? 100 : 900;
+  stack.push_back(tabulate(n, n, [&](int64_t i, int64_t j) {
+    return stack[0](i, j) * std::ldexp(Exact{1}, i % 2 == 0 ? range : -range);
+  }));
+  const TensorHandle a = tensor_of(dtype, stack);
+  const TensorHandle room(dtype, a.shape());
+  const TensorHandle by_columns(room.data<void>(), dtype, a.shape(), {n * n, 1, n});
+  for (const Family family : {Family::kBlocked, Family::kLapack}) {
+    CAPTURE(dtype, family);
+    TensorHandle by_rows;
+    ok(sheaf_inverse(context_for(family), a, 0, by_rows.out(), nullptr));
+    CHECK_KEPT(judge_solve(a, nullptr, by_rows));
+    ok(sheaf_inverse_into(context_for(family), a, 0, by_columns, nullptr));
+    for (int index = 0; index < 2; ++index)
+      CHECK((stack_of(by_columns)[index].entries == stack_of(by_rows)[index].entries));
+  }
+}
+
 TEST_CASE("an inverse has the same bits beside one that is rescaled or overflows", "[solve]") {
   const sheaf_dtype dtype = GENERATE(SHEAF_F32, SHEAF_F64, SHEAF_C64, SHEAF_C128);
-  const int64_t n = GENERATE(12, 18, 33, 47);
+  const int64_t n = GENERATE(6, 12, 18, 33, 47);
   const int range = dtype == SHEAF_F32 || dtype == SHEAF_C64 ? 120 : 1000;
   std::vector<ExactMatrix> stack = normal_stack(dtype, 2, n, n);
   const ExactMatrix scaled_rows = tabulate(n, n, [&](int64_t i, int64_t j) {

@@ -96,7 +96,7 @@ HWY_INLINE void copy_transposing(Tag tag, const Matrix<const T>& from, const Mat
   if constexpr (kWidth > kInBlock) {
     if (to.columns < kWidth) return copy_transposing(hn::Half<Tag>(), from, to, scaling);
   }
-  if constexpr (kTransposesVectors && kWidth == 4 * kInBlock && kInBlock > 1) {
+  if constexpr (kWidth == 4 * kInBlock && kInBlock > 1) {
     if (to.rows >= kWidth) return copy_tiles<kWidth>(tag, from, to, scaling);
   }
   copy_tiles<kInBlock>(tag, from, to, scaling);

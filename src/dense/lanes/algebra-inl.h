@@ -37,17 +37,44 @@ HWY_INLINE void for_each_group(const Matrix<V>& x, const Work& work) {
   }
 }
 
+// Calls `work(columns, first_column, top, width, height)` for tiles that cover x, in order down each group of
+// columns. A tile's entries fit the registers, and its sides are Constants.
+template <IsPack V, class Work>
+HWY_INLINE void for_each_register_tile(const Matrix<V>& x, const Work& work) {
+  constexpr int kRows = Tuned<V>::summed_rows(Traits<V>::kVectors);
+  int64_t first = 0;
+  for_each_group<Tuned<V>::kSummedColumns>(
+      x, [&]<int kWidth>(const Matrix<V> columns, Constant<kWidth> width) SHEAF_INLINE_LAMBDA {
+        const int64_t odd_rows = columns.rows % kRows;
+        SHEAF_FOR (int64_t i = 0; i < odd_rows; ++i) work(columns, first, i, width, Constant<1>());
+        SHEAF_FOR (int64_t i = odd_rows; i < columns.rows; i += kRows)
+          work(columns, first, i, width, Constant<kRows>());
+        first += kWidth;
+      });
+}
+
 template <IsPack V>
 SHEAF_INLINE_IF_FIXED void multiply(Engine& /*engine*/, const Matrix<V> a, LeftFactor form, const Matrix<V> b,
                                     const Matrix<V> c) {
-  SHEAF_FOR (int64_t j = 0; j < c.columns; ++j) {
-    SHEAF_FOR (int64_t i = 0; i < c.rows; ++i) {
-      V sum(0);
-      SHEAF_FOR (int64_t k = 0; k < b.rows; ++k)
-        sum = mul_add(form.is_conjugated ? conj(a(i, k)) : a(i, k), b(k, j), sum);
-      c(i, j) = sum;
-    }
-  }
+  const RealOf<V> sign(form.is_conjugated ? -0.0 : 0.0);
+  for_each_register_tile(
+      c, [&]<int kWidth, int kRows>(const Matrix<V>& columns, int64_t first, int64_t top, Constant<kWidth>,
+                                    Constant<kRows>) SHEAF_INLINE_LAMBDA {
+        V sums[kRows][kWidth];
+        SHEAF_UNROLLED_FOR(int r = 0; r < kRows; ++r) {
+          SHEAF_UNROLLED_FOR(int j = 0; j < kWidth; ++j) sums[r][j] = V(0);
+        }
+        SHEAF_FOR (int64_t k = 0; k < b.rows; ++k) {
+          SHEAF_UNROLLED_FOR(int r = 0; r < kRows; ++r) {
+            const V entry = from_parts<V>(real(a(top + r, k)), bit_xor(imag(a(top + r, k)), sign));
+            SHEAF_UNROLLED_FOR(int j = 0; j < kWidth; ++j)
+            sums[r][j] = mul_add(entry, b(k, first + j), sums[r][j]);
+          }
+        }
+        SHEAF_UNROLLED_FOR(int r = 0; r < kRows; ++r) {
+          SHEAF_UNROLLED_FOR(int j = 0; j < kWidth; ++j) columns(top + r, j) = sums[r][j];
+        }
+      });
 }
 
 // Solves for kRows rows of `x` from `top` on, which stay in registers.
@@ -72,21 +99,24 @@ HWY_INLINE void substitute_rows(const Matrix<V>& lower, const Matrix<V>& inverse
     subtract(solved, 0);
   }
   SHEAF_UNROLLED_FOR(int r = 0; r < kRows; ++r) {
-    const V inverse = inverses ? inverses(top + r, 0) : V(1);
-    SHEAF_UNROLLED_FOR(int c = 0; c < kWidth; ++c) x(top + r, c) = sums[r][c] = sums[r][c] * inverse;
+    if (inverses) {
+      const V inverse = inverses(top + r, 0);
+      SHEAF_UNROLLED_FOR(int c = 0; c < kWidth; ++c) sums[r][c] = sums[r][c] * inverse;
+    }
+    SHEAF_UNROLLED_FOR(int c = 0; c < kWidth; ++c) x(top + r, c) = sums[r][c];
     subtract(sums[r], r + 1);
   }
 }
 
 template <IsPack V>
-SHEAF_INLINE_IF_FIXED void solve_lower(const Matrix<V> lower, const Matrix<V> inverses, const Matrix<V>& b) {
-  constexpr int kRows = Tuned<V>::substituted_together(Traits<V>::kVectors);
-  for_each_group<Tuned<V>::kChainsTogether>(
-      b, [&]<int kWidth>(const Matrix<V> x, Constant<kWidth>) SHEAF_INLINE_LAMBDA {
-        SHEAF_FOR (int64_t i = 0; i < x.rows % kRows; ++i) substitute_rows<1, kWidth>(lower, inverses, x, i);
-        SHEAF_FOR (int64_t i = x.rows % kRows; i < x.rows; i += kRows)
-          substitute_rows<kRows, kWidth>(lower, inverses, x, i);
-      });
+SHEAF_INLINE_IF_FIXED void solve_lower(const Matrix<V>& triangle, const Matrix<V>& reciprocals,
+                                       const Matrix<V>& b) {
+  const Matrix<V> lower = triangle;
+  const Matrix<V> inverses = reciprocals;
+  for_each_register_tile(
+      b, [&]<int kWidth, int kRows>(const Matrix<V>& x, int64_t /*first*/, int64_t top, Constant<kWidth>,
+                                    Constant<kRows>)
+             SHEAF_INLINE_LAMBDA { substitute_rows<kRows, kWidth>(lower, inverses, x, top); });
 }
 
 }  // namespace sheaf::dense::HWY_NAMESPACE

@@ -56,13 +56,7 @@ class TileCursor {
   V* at_;
 };
 
-// The floats or doubles of an element, which are const if it is. The functions below load when they are
-// const, and store when they are not.
-template <class T>
-HWY_INLINE auto* parts_at(T* element) {
-  using Scalar = ScalarOf<std::remove_const_t<T>>;
-  return reinterpret_cast<std::conditional_t<std::is_const_v<T>, const Scalar, Scalar>*>(element);
-}
+// The functions below load when T is const, and store when it is not.
 
 // The next kSide floats or doubles of each matrix.
 template <int kSide, class T, IsPack V>
@@ -162,14 +156,15 @@ HWY_INLINE int64_t move_blocks(T* first, int64_t step, const Matrix<V>& tile, in
 }
 
 template <class T, IsPack V>
-SHEAF_INLINE_IF_FIXED void move_column_major(T* first, int64_t step, const Matrix<V> tile) {
+SHEAF_INLINE_IF_FIXED void move_column_major(T* first, int64_t step, const Matrix<V>& given) {
+  const Matrix<V> tile = given;
   constexpr int kVectorLanes = HWY_LANES(ScalarOf<V>);
   const int64_t entries = tile.rows * tile.columns;
   if constexpr (IsReal<V>) {
     if (step == entries && entries >= 2 && entries <= 4) return move_interleaved(first, tile);
   }
   int64_t done = 0;
-  if constexpr (kTransposesVectors)
+  if constexpr (kTransposesVectors<ScalarOf<V>, std::is_const_v<T>>)
     done = move_blocks<kVectorLanes>(first, step, tile, done, kVectorLanes / 2 / kParts<V>);
   if (move_blocks<kBlockLanes<ScalarOf<V>>>(first, step, tile, done, 0) > 0) return;
   TileCursor<V> cursor(tile, 0);
@@ -177,7 +172,8 @@ SHEAF_INLINE_IF_FIXED void move_column_major(T* first, int64_t step, const Matri
 }
 
 template <class T, IsPack V>
-SHEAF_INLINE_IF_FIXED void move_planes(const Matrix<T> first, const Matrix<V>& tile) {
+SHEAF_INLINE_IF_FIXED void move_planes(const Matrix<T>& planes, const Matrix<V>& tile) {
+  const Matrix<T> first = planes;
   for_each_entry(tile, [&](V& entry, int64_t i, int64_t j)
                            SHEAF_INLINE_LAMBDA { move_neighbours(&first(i, j), entry); });
 }

@@ -14,7 +14,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace sheaf::lu::HWY_NAMESPACE {
 
-// It has the verbs of LaneElimination.
+// It has the verbs of LaneElimination, but for those of an inverse.
 template <IsPlain T>
 class BlockedElimination {
   using Real = RealOf<T>;
@@ -34,12 +34,19 @@ class BlockedElimination {
       visit(strips_[strip], strips_.first_column(strip));
   }
 
-  // `b` is padded.
-  void solve(const Matrix<T>& b) const;
+  // `b` is padded, and zero in the pivot rows of the first `idle_steps`.
+  void solve(const Matrix<T>& b, int64_t idle_steps = 0) const;
+
+  // An inverse takes the identity's columns in the order of their pivot rows, so that the steps before each
+  // are idle: a quarter of its work. This is the column of step k.
+  int64_t column_of_step(int64_t k) const;
+  // Puts the columns of that inverse in their own order.
+  void restore_columns(const Matrix<T>& inverse) const;
 
  private:
   void factor_by_lapack(const Input<T>& a, FactorsOf<T> down);
   void factor_columns(int64_t strip, int64_t first, int64_t end, Real* growth);
+  bool inverts_in_pivot_order() const { return strips_[0].rows >= Tuned<T>::kLeastPlainOrderInPivotOrder; }
   void exchange_rows(int64_t strip, const Matrix<T>& rows) const;
   void carry_over(int64_t strip, int64_t first, int64_t end, const Matrix<T>& c, Real* growth) const;
 

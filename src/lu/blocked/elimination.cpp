@@ -135,11 +135,13 @@ void BlockedElimination<T>::factor(const Input<T>& a, ColumnScales<T>& scales, R
 }
 
 template <IsPlain T>
-void BlockedElimination<T>::solve(const Matrix<T>& b) const {
+void BlockedElimination<T>::solve(const Matrix<T>& b, int64_t idle_steps) const {
+  if (!inverts_in_pivot_order()) idle_steps = 0;
   for (int64_t strip = 0; strip < strips_.count(); ++strip) {
     checkpoint();
     exchange_rows(strip, b);
-    carry_over(strip, 0, strips_[strip].columns, b, nullptr);
+    carry_over(strip, std::max<int64_t>(idle_steps - strips_.first_column(strip), 0), strips_[strip].columns,
+               b, nullptr);
   }
   for (int64_t strip = strips_.count() - 1; strip >= 0; --strip) {
     const Matrix<T> upper = strips_[strip];
@@ -149,6 +151,29 @@ void BlockedElimination<T>::solve(const Matrix<T>& b) const {
     solve_upper(upper.row_range(top, top + x.rows), column_major(inverses_ + top, x.rows, 1), x);
     if (top > 0) update_by_product(Update::kSubtract, upper.row_range(0, top), {}, x, b.row_range(0, top));
   }
+}
+
+template <IsPlain T>
+int64_t BlockedElimination<T>::column_of_step(int64_t k) const {
+  if (!inverts_in_pivot_order()) return k;
+  int64_t place = rows_[k];
+  while (--k >= 0) place = place == rows_[k] ? k : place;
+  return place;
+}
+
+template <IsPlain T>
+void BlockedElimination<T>::restore_columns(const Matrix<T>& inverse) const {
+  if (!inverts_in_pivot_order()) return;
+  const int64_t height = inverse.column_stride == 1 ? tuning::kRowsScattered : tuning::kRowsExchanged;
+  const int threads = threads_for_pass<T>(inverse.rows * inverse.columns, threads_);
+  for_each_range(threads, inverse.rows, height, [&](int64_t begin, int64_t end) HWY_ATTR {
+    const Matrix<T> x = inverse.row_range(begin, end);
+    for (int64_t k = x.columns - 1; k >= 0; --k) {
+      T* own = &x(0, k);
+      T* other = &x(0, rows_[k]);
+      for (int64_t i = 0; i < x.rows; ++i) std::swap(own[i * x.row_stride], other[i * x.row_stride]);
+    }
+  });
 }
 
 SHEAF_INSTANTIATE_CLASS(BlockedElimination);

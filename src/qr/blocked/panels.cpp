@@ -44,9 +44,8 @@ void Panels<T>::reflect(int64_t strip, int64_t first, int64_t end, Side side, co
   const int64_t top = strips_.first_column(strip) + first;
   const Matrix<T> v = strips_[strip].block(top, first, rows_ - top, end - first);
   const Matrix<T> s = square(strip, kAdjointOfT).block(first, first, v.columns, v.columns);
-  const int64_t stride = round_up(c.columns, kPanel<T>);
-  const Matrix<T> projection = {work, v.columns, c.columns, stride, 1};
-  const Matrix<T> weights = {work + v.columns * stride, v.columns, c.columns, stride, 1};
+  const Matrix<T> projection = {work, v.columns, c.columns, c.row_stride, 1};
+  const Matrix<T> weights = {work + v.columns * c.row_stride, v.columns, c.columns, c.row_stride, 1};
   const int64_t begin = zero_rows >= top + v.columns ? zero_rows : top;  // past V's triangle, or all of it
   update_by_product(Update::kAssign, v.row_range(begin - top, nonzero_rows - top).transposed(),
                     {begin == top ? Triangle::kUpper : Triangle::kNone, true},

@@ -1,7 +1,7 @@
 // Householder QR with one matrix a lane, with or without column pivoting.
 //
 // The plain factorisation looks left: a few columns stay in L1 while all earlier reflectors stream past. For
-// a fixed order they stay in registers.
+// a fixed order they stay in registers, or else it looks right.
 #if defined(SHEAF_QR_LANES_QR_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef SHEAF_QR_LANES_QR_INL_H
 #undef SHEAF_QR_LANES_QR_INL_H
@@ -23,6 +23,7 @@ template <IsPack V, int kOrder = kAnyOrder>
 class LaneQr {
   using Real = RealOf<V>;
   static constexpr bool kFixed = kOrder != kAnyOrder;
+  static constexpr bool kLooksRight = kFixed && Tuned<V>::kUnrolledQrLooksRight;
   using Reflectors = LaneReflectors<V, kOrder>;
 
  public:
@@ -93,6 +94,11 @@ class LaneQr {
   // Factors the columns from j on, after those before them.
   SHEAF_INLINE_IF_FIXED void factor_stage(int64_t j) {
     const Reflectors h = reflectors();
+    if constexpr (kLooksRight) {
+      j == 0 ? scales_.take_in(h.vectors, 0, column_height<V>(kOrder)) : reflect_remaining(h, j - 1);
+      diagonal_[j] = make_reflector(h, j);
+      return;
+    }
     const Matrix<V> panel = h.vectors.column_range(j, j + kGroup);
     scales_.take_in(panel, j, column_height<V>(panel.rows));
     multiply_by_adjoint(h, j, panel);

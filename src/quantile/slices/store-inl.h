@@ -25,7 +25,7 @@ HWY_INLINE void cover_with_vectors(int64_t count, const Visit& visit) {
 template <class Word>
 HWY_INLINE void store_square(const Word* values, int64_t pitch, Word* const* rows, int64_t column) {
   const Tag<Word> tag;
-  constexpr int kSide = simd::kTransposesVectors ? kLanes<Word> : simd::kBlockLanes<Word>;
+  constexpr int kSide = simd::kTransposesVectors<Word, true> ? kLanes<Word> : simd::kBlockLanes<Word>;
   SHEAF_UNROLLED_FOR(int first = 0; first < kLanes<Word>; first += kSide) {
     Vector<Word> part[kSide];
     simd::move_transposed(tag, values + first, pitch, part);
