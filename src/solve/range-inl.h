@@ -120,7 +120,8 @@ class Solution {
       }
       if (attempt == kMostAttempts || !lower_if_overflowed(mark)) break;
     }
-    choose_final_exponents(a, mark);
+    for (int64_t i = 0; i < view().rows; ++i) rows_[i] = a.column_exponent(i) + mark;
+    for (int64_t j = 0; j < view().columns; ++j) shifts_[j] = -shifts_[j];
     scale_by_exponents(view(), rows_.data(), shifts_.data());
   }
 
@@ -138,26 +139,28 @@ class Solution {
       is_reordered ? a.elimination().invert_in_pivot_order(x, kHeight, steps)
                    : a.elimination().invert(x, kHeight);
     }
-    for (int64_t j = 0; j < x.columns; ++j) shifts_[j] = Real(kLeastExponent);
-    if (lower_if_overflowed(mark)) return false;
-    choose_final_exponents(a, mark);
+    // Every column has the one shift, so a row has one factor, if that is a normal number.
+    Real first_row(0);
+    Real reach(0);
+    for (int64_t i = 0; i < x.rows; ++i) {
+      const Real exponent = a.column_exponent(i) - Real(kLeastExponent);
+      rows_[i] = power_of_two(exponent) + mark;
+      reach = max(reach, abs(exponent));
+      first_row = larger(first_row, abs1(x(0, i)));
+    }
+    const MaskOf<V> is_in_range = reach + nan_unless_finite(first_row) < Real(kExponentBias<V>);
+    if (any(mark == Real(0) && !is_in_range)) return false;
     if (!is_reordered) {
-      scale_by_exponents(x.transposed(), shifts_.data(), rows_.data());
+      scale_columns(x.transposed(), FactorsOf<V>(rows_.data()));
       copy(x, inverse);
       return true;
     }
     for (int64_t top = 0; top < x.rows; top += tuning::kRowsScattered) {
       const Matrix<V> rows = x.row_range(top, top + tuning::kRowsScattered);
-      scale_by_exponents(rows.transposed(), shifts_.data(), &rows_[top]);
+      scale_columns(rows.transposed(), FactorsOf<V>(&rows_[top]));
       store_columns_by_lane(rows, steps, inverse, top);
     }
     return true;
-  }
-
-  template <class Factorization>
-  HWY_INLINE void choose_final_exponents(const Factorization& a, const Real& mark) const {
-    for (int64_t i = 0; i < view().rows; ++i) rows_[i] = a.column_exponent(i) + mark;
-    for (int64_t j = 0; j < view().columns; ++j) shifts_[j] = -shifts_[j];
   }
 
   // Lowers the shift of each column that has overflowed, and returns whether there is any.
