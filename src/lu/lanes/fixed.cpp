@@ -53,9 +53,11 @@ void LaneFactors<V>::invert_unrolled(const Matrix<V>& x, ScalarOf<V> height) con
   });
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are those of a template
 #define SHEAF_UNROLLED_INVERSE(T, width)                                                                     \
   template void LaneFactors<PackOf<T, width>>::invert_unrolled(const Matrix<PackOf<T, width>>&, ScalarOf<T>) \
       const
+// NOLINTEND(bugprone-macro-parentheses)
 #if SHEAF_HAS_FIXED_ORDERS
 SHEAF_FOR_ELEMENTS(SHEAF_UNROLLED_INVERSE, 1);
 #endif
