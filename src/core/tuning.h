@@ -153,8 +153,8 @@ struct Table {
   static constexpr int carried_together(int vectors) {
     return std::clamp((kRegisters / vectors - 6) / 4, 1, 4);
   }
-  // Exchanging rows in memory, a lane at a time, spares a blend before each multiply-add. Targets with 32
-  // registers blend cheaply.
+  // Exchanging rows in memory, a lane at a time, spares a blend before each multiply-add. AVX-512 has
+  // little to spare, and NEON follows it untimed.
   static constexpr bool kExchangesInBlocks = kTarget.registers < 32;
   // It pays while so many rows are left.
   static constexpr int64_t kLeastRowsUnderBlock = std::max(2 * kLanes / kParts, kLanes);

@@ -81,7 +81,8 @@ class Solution {
     });
   }
 
-  // Stores what `invert` would give, to the bit, if the factorisation has a quicker way that keeps the range.
+  // Stores the very numbers that `invert` would give, if the factorisation has a quicker way that is in
+  // range.
   template <class Factorization>
   HWY_INLINE bool store_inverse_if_quicker(const Factorization& a, const MaskOf<V>& spoiled,
                                            const Stack<ElementOf<V>>& inverse) const {

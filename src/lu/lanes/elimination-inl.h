@@ -23,6 +23,10 @@ class LaneElimination : public LaneFactors<V> {
   using Real = RealOf<V>;
   using Source = Stack<const ElementOf<V>>;
   static constexpr int kGroup = Tuned<V>::eliminated_together(Traits<V>::kVectors);
+  static_assert(!Factors::kHasBlocks || (kBlock % kGroup == 0 && Tuned<V>::kLuStrip % kBlock == 0),
+                "a block is whole groups, and a strip whole blocks");
+  static_assert(Tuned<V>::kLeastRowsUnderBlock >= Tuned<V>::kLeastRowsByLane,
+                "a block's exchanges go by lane");
 
  public:
   HWY_INLINE LaneElimination(Engine& engine, int64_t order) : Factors(engine.scratch, order) {}

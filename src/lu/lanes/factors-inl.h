@@ -45,7 +45,7 @@ class LaneFactors {
     visit(tile_.view(), 0);
   }
 
-  // x = height A⁻¹
+  // x = height A⁻¹, in a whole RowMajorTile.
   HWY_NOINLINE void invert(const Matrix<V>& x, ScalarOf<V> height) const {
     finish_exchanges();
     if constexpr (kHasFixedOrders) {
@@ -99,7 +99,7 @@ class LaneFactors {
           work(Matrix<V>{tile_.view().data, kOrder, kOrder, tile_stride(kOrder), 1}, Constant<kOrder>());
         });
   }
-  // The last steps have too few rows to repay a visit to each lane.
+  // The last steps have too few rows to repay a visit to each lane. A small order makes this negative.
   HWY_INLINE int64_t steps_in_blocks() const {
     return kHasBlocks ? round_down(order() - Tuned<V>::kLeastRowsUnderBlock, kBlock) : 0;
   }

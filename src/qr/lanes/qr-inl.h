@@ -1,7 +1,7 @@
 // Householder QR with one matrix a lane, with or without column pivoting.
 //
 // The plain factorisation looks left: a few columns stay in L1 while all earlier reflectors stream past. For
-// a fixed order they stay in registers, or else it looks right.
+// a fixed order they stay in registers; but with only 16 of those, a fixed order looks right.
 #if defined(SHEAF_QR_LANES_QR_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef SHEAF_QR_LANES_QR_INL_H
 #undef SHEAF_QR_LANES_QR_INL_H
